@@ -1,0 +1,1 @@
+"""Models and their maths. Nothing here knows about Beam."""

@@ -1,0 +1,1 @@
+"""Annotators: text in; words, sentences, tags, trees and mentions out."""

@@ -1,0 +1,102 @@
+"""Gives documents the layers that they lack, and keeps those that they came with."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+
+from model.annotator.interface import Annotator
+from model.annotator.segmentation import check_sentences, mentions_by_sentence, passages, settle
+from schemas.document import UNTYPED, Document, Mention, Sentence
+from schemas.settings import MentionSource
+
+
+def split_documents(
+    documents: Sequence[Document], annotator: Annotator
+) -> tuple[list[Document], Counter[str]]:
+    """Returns the documents with sentences of words."""
+    stretches = [passages(each) if each.sentences is None else [] for each in documents]
+    texts = [text for found in stretches for _, text in found]
+    split = iter(annotator.split(texts) if texts else [])
+    counters: Counter[str] = Counter()
+    results = []
+    for document, found in zip(documents, stretches, strict=True):
+        if document.sentences is None:
+            sentences = [_shifted(each, start) for start, _ in found for each in next(split)]
+            sentences, cuts = settle(document, sentences)
+            counters["sentence_cuts"] += cuts
+            document = replace(document, sentences=sentences)
+        check_sentences(document)
+        results.append(document)
+    return results, counters
+
+
+def annotate_documents(
+    documents: Sequence[Document],
+    annotator: Annotator,
+    *,
+    mentions: MentionSource = "given",
+    keep_trees: bool = True,
+) -> tuple[list[Document], Counter[str]]:
+    """Returns the documents with sentences, tags, trees and mentions."""
+
+    def wants_mentions(document: Document) -> bool:
+        if document.asked_pair or mentions == "given-only":
+            return False
+        return document.mentions is None or mentions == "both"
+
+    def needs_analysis(document: Document, sentence: Sentence) -> bool:
+        return wants_mentions(document) or not (keep_trees and sentence.heads)
+
+    if mentions == "found":
+        documents = [
+            each if each.asked_pair else replace(each, mentions=None) for each in documents
+        ]
+    documents, counters = split_documents(documents, annotator)
+    wanted = [
+        sentence.words
+        for document in documents
+        for sentence in document.sentences or []
+        if needs_analysis(document, sentence)
+    ]
+    analyses = iter(annotator.analyse(wanted) if wanted else [])
+    results = []
+    for document in documents:
+        sentences, kept = [], []
+        taken = {mention.id for mention in document.mentions or []}
+        ids = (id_ for number in count(1) if (id_ := f"m{number}") not in taken)
+        for sentence, given in mentions_by_sentence(document):
+            if needs_analysis(document, sentence):
+                analysis = next(analyses)
+                if not (keep_trees and sentence.heads):
+                    sentence = replace(sentence, heads=analysis.heads, deprels=analysis.deprels)
+                if not (keep_trees and sentence.upos):
+                    sentence = replace(sentence, upos=analysis.upos)
+                if wants_mentions(document):
+                    starts, ends = sentence.word_starts, sentence.word_ends
+                    found = [
+                        Mention(next(ids), starts[start], ends[stop - 1], type_, given=False)
+                        for start, stop, type_ in analysis.mentions
+                    ]
+                    given = _merged(given, found) if given else found
+            sentences.append(sentence)
+            kept += given
+        results.append(replace(document, sentences=sentences, mentions=kept))
+    return results, counters
+
+
+def _shifted(sentence: Sentence, shift: int) -> Sentence:
+    if not shift:
+        return sentence
+    starts = [start + shift for start in sentence.word_starts]
+    return Sentence(sentence.words, starts, [end + shift for end in sentence.word_ends])
+
+
+def _merged(given: list[Mention], found: list[Mention]) -> list[Mention]:
+    """Where the two overlap, a given mention wins if it has a type, and a found one if not."""
+
+    def is_clear(mention: Mention, others: list[Mention]) -> bool:
+        return not any(mention.start < other.end and other.start < mention.end for other in others)
+
+    found = [each for each in found if is_clear(each, [g for g in given if g.type != UNTYPED])]
+    return found + [each for each in given if is_clear(each, found)]

@@ -1,0 +1,59 @@
+"""Chooses and opens the annotator that the settings name."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from model import store
+from model.annotator.builtin import BuiltinAnnotator
+from model.annotator.interface import Analysis, Annotator
+from model.neural.loading import choose_device, load_runtime
+from schemas.card import AnnotatorCard
+from schemas.document import Sentence
+from schemas.errors import RelweaveError
+from schemas.settings import Settings
+
+
+def annotator_folder(settings: Settings) -> Path | None:
+    """Returns the folder of a Relweave annotator, or None for Stanza."""
+    name = settings.annotator
+    if name == "stanza" or (name == "auto" and not settings.is_english):
+        return None
+    if name == "builtin" and not settings.is_english:
+        raise RelweaveError(f"The builtin annotator reads English, not {settings.language!r}")
+    folder = store.model_folder("builtin" if name == "auto" else name)
+    if not isinstance(store.read_card(folder), AnnotatorCard):
+        raise RelweaveError(f"{name} is a relation model, not an annotator")
+    return folder
+
+
+def load_annotator(settings: Settings) -> Annotator:
+    """Models stay loaded for the life of the process."""
+    folder = annotator_folder(settings)
+    if folder is None:
+        language = "en" if settings.is_english else settings.language
+        return _load_stanza(language, settings.stanza_dir, choose_device(settings.device))
+    card = store.read_card(folder)
+    assert isinstance(card, AnnotatorCard)
+    runtime = load_runtime(folder, device=settings.device, precision=settings.precision)
+    return BuiltinAnnotator(card, runtime)
+
+
+@lru_cache(maxsize=2)
+def _load_stanza(language: str, folder: str | None, device: str) -> Annotator:
+    from model.annotator.stanza import StanzaAnnotator
+
+    return StanzaAnnotator(language, folder, device)
+
+
+class LazyAnnotator:
+    """Loads its model at first use, so that input which brings every layer needs none."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def split(self, passages: Sequence[str]) -> list[list[Sentence]]:
+        return load_annotator(self._settings).split(passages)
+
+    def analyse(self, sentences: Sequence[list[str]]) -> list[Analysis]:
+        return load_annotator(self._settings).analyse(sentences)

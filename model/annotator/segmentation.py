@@ -1,0 +1,121 @@
+"""Settles a document's sentences, whichever annotator split them."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+
+import numpy as np
+
+from schemas.document import Document, Mention, Sentence
+from schemas.errors import BadInput
+
+# Running text is cut into pieces of at most this many words.
+CUT_SENTENCE_WORDS = 200
+# A sentence that the input fixes cannot be cut, and parsing is quadratic in its length.
+MAX_SENTENCE_WORDS = 2_000
+
+_PARAGRAPH_BREAK = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*(?:[\r\n]|(?=[*•] ))|[\f\u2029]")
+_SPACE = re.compile(r"[^\S ]")
+_CLEARANCE = 25
+_PAUSES = {";": _CLEARANCE, "|": _CLEARANCE, ":": 2, ",": 2}
+
+
+def passages(document: Document) -> list[tuple[int, str]]:
+    """Returns the start and text of each stretch that no sentence may leave.
+
+    A single line break is only a space, so wrapped text reads as it does on one line.
+    """
+    text = document.text
+    if document.blocks is not None:
+        spans = [(block.start, block.end) for block in document.blocks if block.kind == "line"]
+    else:
+        starts = [0, *(match.end() for match in _PARAGRAPH_BREAK.finditer(text))]
+        spans = list(zip(starts, [*starts[1:], len(text)], strict=True))
+    found = ((start, _SPACE.sub(" ", text[start:end]).rstrip()) for start, end in spans)
+    return [(start, passage) for start, passage in found if passage]
+
+
+def settle(document: Document, sentences: list[Sentence]) -> tuple[list[Sentence], int]:
+    """Cuts sentences that are too long, and joins those that a given mention spans.
+
+    Returns the sentences and the number of cuts.
+    """
+    if document.asked_pair:
+        return [_joined(sentences)], 0
+    given = sorted(document.mentions or [], key=lambda mention: mention.start)
+    pieces = [piece for sentence in sentences for piece in _cut(sentence, given)]
+    groups: list[list[Sentence]] = []
+    reach = seen = 0
+    for piece in pieces:
+        if not groups or reach <= piece.start:
+            groups.append([])
+        groups[-1].append(piece)
+        while seen < len(given) and given[seen].start < piece.end:
+            reach = max(reach, given[seen].end)
+            seen += 1
+    return [_joined(group) for group in groups], len(pieces) - len(sentences)
+
+
+def check_sentences(document: Document) -> None:
+    for sentence in document.sentences or []:
+        if len(sentence.words) > MAX_SENTENCE_WORDS:
+            raise BadInput(
+                f"the sentence at offset {sentence.start} has {len(sentence.words):,} words; "
+                f"the limit is {MAX_SENTENCE_WORDS:,}"
+            )
+    placed = {
+        mention.id
+        for sentence, mentions in mentions_by_sentence(document)
+        for mention in mentions
+        if sentence.words_over(mention.start, mention.end)
+    }
+    for mention in document.mentions or []:
+        if mention.id not in placed:
+            raise BadInput(f"the entity {mention.id!r} covers no word")
+
+
+def mentions_by_sentence(document: Document) -> list[tuple[Sentence, list[Mention]]]:
+    """Puts each mention in the first sentence that it reaches, in text order."""
+    sentences = document.sentences or []
+    ends = [sentence.end for sentence in sentences]
+    grouped: list[list[Mention]] = [[] for _ in range(len(sentences) + 1)]
+    for mention in sorted(document.mentions or [], key=lambda each: (each.start, each.end)):
+        grouped[bisect_right(ends, mention.start)].append(mention)
+    return list(zip(sentences, grouped, strict=False))
+
+
+def _cut(sentence: Sentence, given: list[Mention]) -> Iterator[Sentence]:
+    """Cuts at a pause, or else as far as can be from anything that looks like a name."""
+    words = sentence.words
+    if len(words) <= CUT_SENTENCE_WORDS:
+        yield sentence
+        return
+    is_name = np.array([word[0].isupper() or word[0].isdigit() for word in words])
+    for mention in given:
+        covered = sentence.words_over(mention.start, mention.end)
+        is_name[covered.start : covered.stop] = True
+    names = np.concatenate([[-_CLEARANCE], np.flatnonzero(is_name), [len(words) + _CLEARANCE]])
+    # `merit[n]` is for a cut after word n.
+    position = np.arange(len(words))
+    following = np.searchsorted(names, position, side="right")
+    before, after = position - names[following - 1], names[following] - position - 1
+    merit = np.minimum(np.minimum(before, after), _CLEARANCE) + (before + after > 0)
+    merit += np.array([_PAUSES.get(word, 0) for word in words])
+    start = 0
+    while start < len(words):
+        stop = start + CUT_SENTENCE_WORDS
+        if stop < len(words):
+            stop -= int(merit[start + CUT_SENTENCE_WORDS // 4 : stop][::-1].argmax())
+        part = slice(start, stop)
+        yield Sentence(words[part], sentence.word_starts[part], sentence.word_ends[part])
+        start = stop
+
+
+def _joined(sentences: list[Sentence]) -> Sentence:
+    if len(sentences) == 1:
+        return sentences[0]
+    return Sentence(
+        [word for sentence in sentences for word in sentence.words],
+        [start for sentence in sentences for start in sentence.word_starts],
+        [end for sentence in sentences for end in sentence.word_ends],
+    )

@@ -1,0 +1,1 @@
+"""The entity-centric dependency tree (EDT) relation model."""

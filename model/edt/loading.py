@@ -1,0 +1,38 @@
+"""Chooses and opens the relation model that the settings name."""
+
+from pathlib import Path
+
+from model import store
+from model.edt.scorer import EdtScorer
+from model.neural.loading import load_runtime
+from schemas.card import EdtCard
+from schemas.errors import RelweaveError
+from schemas.settings import NONE, Settings
+
+
+def scorer_folder(settings: Settings) -> Path | None:
+    """Returns the model's folder, or None if no relations are to be scored."""
+    name = settings.model or ("general" if settings.is_english else NONE)
+    if name == NONE or settings.stop_after:
+        return None
+    folder = store.model_folder(name)
+    card = store.read_card(folder)
+    if not isinstance(card, EdtCard):
+        raise RelweaveError(f"{name} is an annotator, not a relation model: give it to --annotator")
+    if card.language != ("en" if settings.is_english else settings.language):
+        raise RelweaveError(
+            f"The model {name} was trained on {card.language!r}, but --language is "
+            f"{settings.language!r}"
+        )
+    return folder
+
+
+def load_scorer(settings: Settings) -> EdtScorer | None:
+    folder = scorer_folder(settings)
+    if folder is None:
+        return None
+    card = store.read_card(folder)
+    assert isinstance(card, EdtCard)
+    return EdtScorer(
+        card, load_runtime(folder, device=settings.device, precision=settings.precision)
+    )

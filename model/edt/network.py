@@ -1,0 +1,110 @@
+"""The EDT relation model. Equation numbers are those of the paper; docs/models.md has the list."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from model.neural.network import HIDDEN, Network
+from model.neural.pieces import Inputs
+from schemas.card import EdtCard
+
+_HEAD_WIDTH = 384
+_DISTANCE_WIDTH = 32
+_MAX_DISTANCE = 12
+
+
+class EdtNetwork(Network):
+    def __init__(self, card: EdtCard) -> None:
+        super().__init__(card.encoder)
+        width = self.encoder.width
+        head_width = min(width, _HEAD_WIDTH)
+        self.dropout = nn.Dropout(0.1)
+        self.query = nn.Linear(width, width, bias=False)
+        self.entity = nn.Sequential(nn.Linear(2 * width, head_width), nn.GELU(), self.dropout)
+        self.distances = nn.Embedding(_MAX_DISTANCE + 1, _DISTANCE_WIDTH)
+        # No ReLU follows: a distance whose score started below zero would get no gradient.
+        self.distance_score = nn.Linear(_DISTANCE_WIDTH, 1)
+        self.as_subject = nn.Linear(head_width, head_width)
+        self.as_object = nn.Linear(head_width, head_width, bias=False)
+        self.between = nn.Linear(width, head_width, bias=False)
+        # Logit 0 is the threshold class of Eq. 11 to 13.
+        self.relations = nn.Sequential(
+            nn.GELU(), self.dropout, nn.Linear(head_width, 1 + len(card.labels))
+        )
+        with torch.no_grad():
+            # Start by attending to the path between the two mentions.
+            self.distances.weight.mul_(0.1)[:, 0] = -torch.arange(_MAX_DISTANCE + 1) / 2
+            self.distance_score.weight[0, 0] = 1
+
+    def forward(
+        self,
+        piece_ids: Tensor,
+        piece_shapes: Tensor,
+        piece_mask: Tensor,
+        word_pieces: Tensor,
+        word_mask: Tensor,
+        distances: Tensor,
+        subjects: Tensor,
+        objects: Tensor,
+        pair_cells: Tensor,
+    ) -> tuple[Tensor]:
+        """Returns (pairs, labels): how far each label's logit is above the threshold's.
+
+        Args:
+            distances: (sentences, mentions, words), 0 inside the mention.
+            subjects: (sentences, pairs a sentence), positions in the flattened mentions.
+            objects: Likewise.
+            pair_cells: (pairs), the cells of the flattened `subjects` that are not padding.
+        """
+        words = self.dropout(self.encoder(piece_ids, piece_shapes, piece_mask, word_pieces))
+        padding = ~word_mask[:, None]
+        inside = distances == 0
+
+        # Once a mention.
+        share = inside.to(words.dtype)
+        mean = share @ words / share.sum(-1, keepdim=True).clamp_min(1)  # Eq. 1
+        scores = self.query(mean) @ words.transpose(1, 2) * words.shape[-1] ** -0.5  # Eq. 4
+        graph = scores.masked_fill(inside | padding, HIDDEN).softmax(-1)  # Eq. 3
+        graph = graph.masked_fill(padding, 0) @ words  # Eq. 2
+        entities = self.entity(torch.cat([mean, graph], -1)).flatten(0, 1)  # Eq. 9
+        by_distance = self.distance_score(self.distances.weight)  # Eq. 8
+        nearness = _rows(by_distance, distances.clamp_max(_MAX_DISTANCE))[..., 0]
+        nearness = nearness.masked_fill(padding, HIDDEN).flatten(0, 1)
+
+        # Once a pair.
+        beta = (_rows(nearness, subjects) + _rows(nearness, objects)).softmax(-1)  # Eq. 6 and 7
+        shared = _rows((beta @ words).flatten(0, 1), pair_cells)  # Eq. 5
+        logits = self.relations(  # Eq. 10, with a hidden layer
+            _rows(self.as_subject(entities), subjects.flatten()[pair_cells])
+            + _rows(self.as_object(entities), objects.flatten()[pair_cells])
+            + self.between(shared)
+        )
+        return (logits[:, 1:] - logits[:, :1],)
+
+    def example_inputs(self, words: Inputs) -> Inputs:
+        sentences, length = words["word_mask"].shape
+        return {
+            **words,
+            "distances": np.zeros((sentences, 5, length), dtype=np.int64),
+            "subjects": np.zeros((sentences, 7), dtype=np.int64),
+            "objects": np.ones((sentences, 7), dtype=np.int64),
+            "pair_cells": np.arange(11),
+        }
+
+
+def _rows(matrix: Tensor, index: Tensor) -> Tensor:
+    """Equals `matrix[index]`, and is exported as one plain Gather."""
+    return nn.functional.embedding(index, matrix)
+
+
+def adaptive_threshold_loss(margins: Tensor, positive: Tensor, negative: Tensor) -> Tensor:
+    """Eq. 11 to 13, as in Zhou et al. 2021. All arguments are (pairs, labels); returns (pairs).
+
+    A label that is neither positive nor negative for a pair adds nothing.
+    """
+
+    def with_threshold(chosen: Tensor) -> Tensor:
+        return nn.functional.pad(margins.masked_fill(~chosen, HIDDEN), (1, 0)).logsumexp(-1)
+
+    above = ((with_threshold(positive)[:, None] - margins) * positive).sum(-1)
+    return above + with_threshold(negative)

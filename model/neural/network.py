@@ -1,0 +1,67 @@
+"""The base of every neural model: an encoder with heads, which can be saved, loaded and run."""
+
+from pathlib import Path
+
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+from model import store
+from model.neural.encoder import WordEncoder
+from model.neural.pieces import Inputs
+from model.ragged import Array
+from schemas.card import WEIGHTS_FILE, EncoderSpec
+from schemas.errors import RelweaveError, explain
+
+# Hides a cell from a softmax. Unlike infinity, it is safe when all cells are hidden and in fp16.
+HIDDEN = -1e4
+
+
+class Network(nn.Module):
+    """Subclasses take named tensors in `forward`, and return a tuple of tensors."""
+
+    def __init__(self, spec: EncoderSpec) -> None:
+        super().__init__()
+        self.spec = spec
+        self.encoder = WordEncoder(spec)
+
+    def example_inputs(self, words: Inputs) -> Inputs:
+        """Completes a batch of words into inputs for `forward`, for tracing."""
+        return words
+
+    def trained_weights(self) -> dict[str, Tensor]:
+        return {name: weight for name, weight in self.named_parameters() if weight.requires_grad}
+
+    def serialize_weights(self) -> bytes:
+        """Adapters are stored in half precision; a whole encoder is stored as it is."""
+        dtype = torch.float16 if self.spec.adapter_rank else torch.float32
+        weights = self.trained_weights().items()
+        return safetensors.torch.save(
+            {name: weight.detach().to("cpu", dtype).contiguous() for name, weight in weights}
+        )
+
+    def load_weights(self, folder: Path) -> None:
+        path = folder / WEIGHTS_FILE
+        try:
+            weights = safetensors.torch.load_file(path)
+            if odd := weights.keys() ^ self.trained_weights().keys():
+                raise ValueError(f"it does not match its card at {min(odd)}")
+            self.load_state_dict(weights, strict=False)
+        except (OSError, ValueError, RuntimeError, safetensors.SafetensorError) as error:
+            raise RelweaveError(f"Cannot load {path}: {explain(error)}") from error
+
+    def start_from(self, folder: Path) -> None:
+        """Takes the encoder's trained weights from another model. The heads stay new."""
+        if (other := store.read_card(folder).encoder) != self.spec:
+            raise RelweaveError(f"Cannot start from {folder}, whose encoder differs: {other}")
+        weights = safetensors.torch.load_file(folder / WEIGHTS_FILE).items()
+        shared = {name: weight for name, weight in weights if name.startswith("encoder.")}
+        self.load_state_dict(shared, strict=False)
+
+    def tensors(self, arrays: Inputs) -> dict[str, Tensor]:
+        device = self.encoder.shapes.weight.device
+        return {name: torch.tensor(array, device=device) for name, array in arrays.items()}
+
+    @torch.inference_mode()
+    def run(self, inputs: Inputs) -> list[Array]:
+        return [output.float().cpu().numpy() for output in self(**self.tensors(inputs))]

@@ -1,0 +1,1 @@
+"""Records: values found in a document, grouped into instances."""

@@ -1,0 +1,90 @@
+"""Finds model folders: shipped, local, at a URL or on the Hugging Face hub."""
+
+import hashlib
+import json
+import os
+import re
+from functools import cache
+from pathlib import Path
+
+import fsspec
+import platformdirs
+from pydantic import TypeAdapter
+
+from schemas.card import CARD_FILE, MODEL_FORMAT, WEIGHTS_FILE, Card
+from schemas.errors import RelweaveError, explain
+
+SHIPPED = Path(__file__).parent / "shipped"
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("RELWEAVE_CACHE") or platformdirs.user_cache_dir("relweave"))
+
+
+def model_folder(name: str) -> Path:
+    """Returns a local folder with the model's card and weights, fetching them if need be."""
+    shipped = sorted(path.parent.name for path in SHIPPED.glob(f"*/{CARD_FILE}"))
+    if name in shipped:
+        return SHIPPED / name
+    if Path(name).is_dir():
+        return Path(name).resolve()
+    if "://" in name or re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
+        try:
+            return _fetch(name)
+        except Exception as error:  # Each store and the hub have errors of their own.
+            raise RelweaveError(
+                f"There is no folder {name}, and it cannot be fetched: {explain(error)}"
+            ) from error
+    raise RelweaveError(
+        f"There is no model {name!r}. Give a folder, or one of {', '.join(shipped)}"
+    )
+
+
+@cache
+def _fetch(name: str) -> Path:
+    filesystem, path = fsspec.url_to_fs(name if "://" in name else f"hf://{name}")
+    files = {file: f"{path}/{file}" for file in (CARD_FILE, WEIGHTS_FILE)}
+    version = json.dumps([name, *map(filesystem.ukey, files.values())])
+    folder = cache_folder() / "models" / hashlib.sha256(version.encode()).hexdigest()[:24]
+    folder.mkdir(parents=True, exist_ok=True)
+    for file, remote in files.items():
+        if not (folder / file).exists():
+            partial = folder / f"{file}.{os.getpid()}"
+            filesystem.get_file(remote, str(partial))
+            partial.replace(folder / file)
+    return folder
+
+
+def read_card(folder: Path) -> Card:
+    for file in (CARD_FILE, WEIGHTS_FILE):
+        if not (folder / file).is_file():
+            raise RelweaveError(f"{folder} is not a finished model folder: it has no {file}")
+    try:
+        card: Card = TypeAdapter(Card).validate_json((folder / CARD_FILE).read_bytes())
+    except ValueError as error:
+        raise RelweaveError(f"{folder / CARD_FILE}: {explain(error)}") from error
+    if card.format_version > MODEL_FORMAT:
+        raise RelweaveError(f"{folder} was written by a newer Relweave: upgrade to use it")
+    return card
+
+
+def save_model(url: str, card: Card, weights: bytes) -> None:
+    """Writes the card last, since it marks the folder as finished."""
+    filesystem, path = fsspec.url_to_fs(url)
+    filesystem.makedirs(path, exist_ok=True)
+    if filesystem.exists(f"{path}/{CARD_FILE}"):
+        filesystem.rm_file(f"{path}/{CARD_FILE}")
+    filesystem.pipe_file(f"{path}/{WEIGHTS_FILE}", weights)
+    filesystem.pipe_file(f"{path}/{CARD_FILE}", card.model_dump_json(indent=2).encode() + b"\n")
+
+
+def digest(folder: Path) -> str:
+    """Identifies a model by its weights and its encoder. The files are read once a change."""
+    weights = folder / WEIGHTS_FILE
+    return _digest(weights, weights.stat().st_mtime_ns, read_card(folder).encoder.model_dump_json())
+
+
+@cache
+def _digest(weights: Path, _changed_at: int, encoder: str) -> str:
+    with weights.open("rb") as file:
+        return hashlib.file_digest(file, lambda: hashlib.sha256(encoder.encode())).hexdigest()[:24]

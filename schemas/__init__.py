@@ -1,0 +1,1 @@
+"""What Relweave's data looks like: tables, record types, model cards, ontologies, manifests."""

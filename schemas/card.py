@@ -1,0 +1,76 @@
+"""The card that makes a model folder self-describing, and the options that train one."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+CARD_FILE = "card.json"
+WEIGHTS_FILE = "weights.safetensors"
+MODEL_FORMAT = 1
+
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+DEFAULT_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+
+
+class EncoderSpec(BaseModel):
+    """A Hugging Face encoder, and how it was adapted."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str = DEFAULT_ENCODER
+    revision: str | None = DEFAULT_REVISION
+    adapter_rank: int | None = Field(16, gt=0, description="None: every weight was trained")
+
+
+class TrainingOptions(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    epochs: int = Field(gt=0)
+    learning_rate: float = Field(gt=0)
+    batch_pieces: int = Field(gt=0)
+    seed: int = Field(0, ge=0)
+    unlabelled_weight: float = Field(0.0, ge=0, le=1)
+
+
+class Provenance(BaseModel):
+    """Where a model came from, and how good it was on its dev data."""
+
+    data: list[str] = []
+    licence: str = "unspecified"
+    command: str = ""
+    training: TrainingOptions | None = None
+    scores: dict[str, float] = {}
+
+
+class _Card(BaseModel):
+    format_version: int = MODEL_FORMAT
+    language: str = "en"
+    encoder: EncoderSpec
+    provenance: Provenance = Provenance()
+
+
+class AnnotatorCard(_Card):
+    method: Literal["annotator"] = "annotator"
+    upos: list[str]
+    deprels: list[str]
+    mention_types: list[str]
+
+
+class ArgumentTypes(BaseModel):
+    """The mention types that a relation takes."""
+
+    subject: list[str]
+    object: list[str]
+
+
+class EdtCard(_Card):
+    method: Literal["edt"] = "edt"
+    labels: list[str]
+    # A label with no entry takes any mentions, and so does a type that the model never met.
+    argument_types: dict[str, ArgumentTypes] = {}
+    known_types: list[str] = []
+    one_label_a_pair: bool = False
+    threshold: float = Field(0.5, ge=0, le=1)
+
+
+Card = Annotated[AnnotatorCard | EdtCard, Field(discriminator="method")]

@@ -1,0 +1,143 @@
+"""The record types that readers make and annotators fill. Offsets are code points into `text`."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
+from typing import Any, Self
+
+PERSON = "PERSON"
+ORGANIZATION = "ORGANIZATION"
+LOCATION = "LOCATION"
+NATIONALITY = "NATIONALITY"
+DATE = "DATE"
+NUMBER = "NUMBER"
+MISC = "MISC"
+PRONOUN = "PRONOUN"
+UNTYPED = "ENTITY"
+
+# Corpora and Stanza's models spell the same few types in many ways.
+_TYPE_SPELLINGS = {
+    "PER": PERSON,
+    "ORG": ORGANIZATION,
+    "ORGANISATION": ORGANIZATION,
+    "COMPANY": ORGANIZATION,
+    "LOC": LOCATION,
+    "GPE": LOCATION,
+    "PLACE": LOCATION,
+    "CITY": LOCATION,
+    "COUNTRY": LOCATION,
+    "STATE_OR_PROVINCE": LOCATION,
+    "NORP": NATIONALITY,
+    "TIME": DATE,
+    "NUM": NUMBER,
+    "CARDINAL": NUMBER,
+}
+
+# Labels that say that a pair is unrelated. They never get a row in `relations`.
+_NO_RELATION = frozenset({"other", "no_relation", "no relation", "none", "na"})
+
+
+def standard_type(name: str) -> str:
+    """Returns Relweave's spelling of an entity type: `PER` and `person` give `PERSON`."""
+    return _TYPE_SPELLINGS.get(name.upper(), name.upper())
+
+
+def is_relation(label: str | None) -> bool:
+    return label is not None and label.lower() not in _NO_RELATION
+
+
+def word_spans(token: str, words: list[str], start: int) -> list[tuple[int, int]]:
+    """Words that do not spell their token ("in" and "dem" for "im") all get its offsets."""
+    if "".join(words) != token:
+        return [(start, start + len(token))] * len(words)
+    return list(pairwise(accumulate(map(len, words), initial=start)))
+
+
+@dataclass(slots=True)
+class Sentence:
+    """Words with their offsets, and their analysis where there is one."""
+
+    words: list[str]
+    word_starts: list[int]
+    word_ends: list[int]
+    upos: list[str] | None = None
+    heads: list[int] | None = None
+    deprels: list[str] | None = None
+
+    @property
+    def start(self) -> int:
+        return self.word_starts[0]
+
+    @property
+    def end(self) -> int:
+        return self.word_ends[-1]
+
+    def words_over(self, start: int, end: int) -> range:
+        """Returns the positions of the words that overlap a span of the text."""
+        return range(bisect_right(self.word_ends, start), bisect_left(self.word_starts, end))
+
+
+@dataclass(slots=True)
+class Mention:
+    id: str
+    start: int
+    end: int
+    type: str = UNTYPED
+    given: bool = True
+
+
+@dataclass(slots=True)
+class GoldRelation:
+    subject_start: int
+    subject_end: int
+    object_start: int
+    object_end: int
+    label: str
+
+    @classmethod
+    def between(cls, subject: Mention, object_: Mention, label: str) -> Self:
+        return cls(subject.start, subject.end, object_.start, object_.end, label)
+
+
+@dataclass(slots=True)
+class Block:
+    """A node of the logical tree of a marked-up document. A parent comes before its children."""
+
+    kind: str
+    start: int
+    end: int
+    parent: int
+    row: int = -1
+    column: int = -1
+    header: str | None = None
+
+
+@dataclass(slots=True)
+class Document:
+    """One input. `None` means that the input does not give that layer."""
+
+    doc_id: str
+    source: str
+    text: str
+    carried: dict[str, Any] = field(default_factory=dict)
+    blocks: list[Block] | None = None
+    sentences: list[Sentence] | None = None
+    mentions: list[Mention] | None = None
+    # SemEval and TACRED ask about one ordered pair, given here by its mention ids.
+    asked_pair: list[str] | None = None
+    gold_relations: list[GoldRelation] | None = None
+    labelled_for: list[str] | None = None
+
+    def asking(self, subject: Mention, object_: Mention, label: str | None) -> Self:
+        """Makes this a document about one ordered pair."""
+        self.mentions, self.asked_pair = [subject, object_], [subject.id, object_.id]
+        self.gold_relations = [GoldRelation.between(subject, object_, label)] if label else None
+        return self
+
+
+@dataclass(slots=True)
+class Reject:
+    source: str
+    doc_id: str | None
+    stage: str
+    reason: str

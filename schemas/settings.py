@@ -1,0 +1,70 @@
+"""The settings of a job. The commands make their options from these fields."""
+
+import codecs
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+NONE = "none"
+
+Device = Literal["auto", "cpu", "cuda"]
+Precision = Literal["auto", "fp32"]
+MentionSource = Literal["given", "found", "both", "given-only"]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    format: str | None = Field(None, description="the input's format, where its name does not tell")
+    text_column: str = Field("text", description="the column or key that holds the text")
+    id_column: str = Field("id", description="the column or key that holds the id")
+    encoding: str = Field("utf-8", description="the encoding of files that do not declare one")
+    annotator: str = Field(
+        "auto",
+        description="auto, builtin, stanza, or a folder from train. auto takes the input's own "
+        "trees, else builtin for English, else Stanza",
+    )
+    language: str = Field("en", description="the text's language code")
+    stanza_dir: str | None = Field(
+        None, description="a folder of Stanza models, in place of Stanza's hub"
+    )
+    mentions: MentionSource = Field(
+        "given",
+        description="given: the input's entities where it has them, else the annotator's; found: "
+        "the annotator's; both; given-only",
+    )
+    model: str | None = Field(
+        None,
+        description="general (the default for English), none, a folder or URL from train, or a "
+        "hub id",
+    )
+    ontology: tuple[str, ...] = Field(
+        ("general",), description="general, listings, none, or YAML files"
+    )
+    stop_after: Literal["pairs"] | None = Field(
+        None, description="write the distance columns and stop"
+    )
+    device: Device = Field("auto", description="auto takes a GPU where a worker has one")
+    precision: Precision = Field(
+        "auto", description="auto is int8 on a CPU and half precision on a GPU"
+    )
+    max_reject_fraction: float = Field(
+        0.05, ge=0, le=1, description="with more rejects than this, the exit status is not zero"
+    )
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str) -> str:
+        try:
+            return codecs.lookup(name).name
+        except LookupError as error:
+            raise ValueError(str(error)) from error
+
+    @field_validator("format", "language")
+    @classmethod
+    def _lower_case(cls, name: str | None) -> str | None:
+        return name and name.lower()
+
+    @property
+    def is_english(self) -> bool:
+        return self.language.replace("_", "-").split("-")[0] in ("en", "eng", "english")
