@@ -1,0 +1,65 @@
+"""Scores a model, or predictions, against gold data."""
+
+import argparse
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+
+from pipelines import options
+
+_RELATION_METRICS = ("micro", "overlap", "semeval")
+_ANNOTATOR_METRICS = ("attachment", "mentions")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = options.new_parser("evaluate", __doc__)
+    options.add_paths(parser, "--input", "the gold files", required=True)
+    judged = parser.add_mutually_exclusive_group()
+    judged.add_argument("--model", help="a relation model (default: general), or an annotator")
+    judged.add_argument("--predictions", help="a run's folder, or answers in SemEval's format")
+    parser.add_argument(
+        "--metric",
+        choices=_RELATION_METRICS + _ANNOTATOR_METRICS,
+        help="(default: semeval for --format semeval, attachment for builtin, else micro)",
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    shown = {"mentions": "found for --metric overlap, else given"}
+    options.add_settings(parser, options.READING + options.ANNOTATING, **shown)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = options.parse_all(_parser(), argv)
+    usual = "attachment" if arguments.model == "builtin" else "micro"
+    metric = arguments.metric or ("semeval" if arguments.format == "semeval" else usual)
+    if metric in _ANNOTATOR_METRICS and arguments.model:
+        arguments.annotator, arguments.model = arguments.model, None
+    implied = {"overlap": {"mentions": "found"}, "semeval": {"format": "semeval"}}
+    settings = options.settings_from(arguments, **implied.get(metric, {}))
+
+    from transforms.evaluate import evaluate
+
+    report = evaluate(arguments.input, settings, metric=metric, predictions=arguments.predictions)
+    if arguments.json:
+        print(json.dumps(report))
+    else:
+        _show(report)
+    return 0
+
+
+def _show(report: dict[str, Any]) -> None:
+    ratios = ("precision", "recall", "f1")
+    table = Table("label", *ratios, "gold", box=None)
+    for label, figures in [*report["labels"].items(), (f"all ({report['metric']})", report)]:
+        table.add_row(label, *(f"{figures[name]:.4f}" for name in ratios), f"{figures['gold']:,}")
+    for name, figure in report.items():
+        if isinstance(figure, float) and name not in ratios:
+            table.add_row(name, "", "", f"{figure:.4f}")
+    Console(markup=False, emoji=False).print(table)
+
+
+if __name__ == "__main__":
+    options.run_command(main)

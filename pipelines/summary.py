@@ -1,0 +1,54 @@
+"""What `extract` prints at its end."""
+
+import sys
+
+from schemas.document import PRONOUN
+from transforms.job import Job
+
+_SHOWN = 6
+_COUNTERS = {
+    "sentence_cuts": "cuts were made in sentences that ran on too long",
+    "pairs_left_out": "distant pairs were left out of sentences with very many mentions",
+    "repeated_ids": "documents repeat an id, and got #2, #3, ... after it",
+}
+
+
+def show(job: Job, output: str) -> int:
+    """Prints the summary, and returns the command's exit status."""
+    manifest = job.output.manifest()
+    counts = manifest.row_counts
+    lines = [f"Wrote {output}", *(f"  {table:<10}{rows:>12,}" for table, rows in counts.items())]
+    lines += [f"{count:,} {_COUNTERS[name]}." for name, count in manifest.counters.items()]
+    if counts["relations"]:
+        lines += ["", "Some facts:", *_facts(job)]
+    if counts["rejects"]:
+        reasons = job.output.head("rejects", _SHOWN)["reason"].to_pylist()
+        lines += ["", f"Rejects ({len(reasons)} of {counts['rejects']:,}):"]
+        lines += [f"  {reason}" for reason in reasons]
+    table = "pairs" if job.settings.stop_after else "relations"
+    path = f"{output.rstrip('/')}/{table}"
+    lines += ["", "Read them with:", f"  pandas.read_parquet({path!r})"]
+    # Users' text must not steer the terminal, nor fail on one that lacks its characters.
+    text = "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+    print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
+
+    inputs = counts["documents"] + counts["rejects"]
+    if counts["rejects"] > job.settings.max_reject_fraction * inputs:
+        print(
+            f"Error: {counts['rejects']:,} of {inputs:,} inputs were rejected, which is above "
+            f"--max_reject_fraction {job.settings.max_reject_fraction}",
+            file=sys.stderr,
+        )
+        return 1
+    return 0
+
+
+def _facts(job: Job) -> list[str]:
+    """The surest fact of each relation among the first rows, about names where there are any."""
+    rows = job.output.head("relations", 1000).to_pylist()
+    rows.sort(key=lambda row: (PRONOUN in (row["subject_type"], row["object_type"]), -row["score"]))
+    best: dict[str, str] = {}
+    for row in rows:
+        fact = f"  {row['subject']} -{row['relation']}-> {row['object']}  ({row['score']:.2f})"
+        best.setdefault(row["relation"], fact)
+    return list(best.values())[:_SHOWN]

@@ -1,0 +1,1 @@
+"""One PTransform a stage, each a thin wrapper of a plain function."""

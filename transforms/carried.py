@@ -1,0 +1,61 @@
+"""The input's other columns, which are carried into `documents` under one schema for the run."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from schemas.document import Document
+
+_ARROW_ERRORS = (pa.ArrowException, OverflowError, TypeError)
+
+
+def carried_columns(documents: Sequence[Document]) -> dict[str, pa.Array]:
+    names = dict.fromkeys(name for document in documents for name in document.carried)
+    return {name: _array([each.carried.get(name) for each in documents]) for name in names}
+
+
+def common_schema(schemas: Iterable[pa.Schema]) -> pa.Schema:
+    """A column whose types have nothing in common becomes text."""
+    types = defaultdict(list)
+    for schema in schemas:
+        for field in schema:
+            if field.type not in types[field.name]:
+                types[field.name].append(field.type)
+    return pa.schema({name: _common_type(each) for name, each in types.items()})
+
+
+def conform(documents: Sequence[Document], schema: pa.Schema) -> list[pa.Array]:
+    return [
+        _array([document.carried.get(field.name) for document in documents], field.type)
+        for field in schema
+    ]
+
+
+def _common_type(types: list[pa.DataType]) -> pa.DataType:
+    try:
+        schemas = [pa.schema({"value": type_}) for type_ in types]
+        return pa.unify_schemas(schemas, promote_options="permissive").field(0).type
+    except _ARROW_ERRORS:
+        return pa.string()
+
+
+def _array(values: list[Any], type_: pa.DataType | None = None) -> pa.Array:
+    if type_ is not None and type_ != pa.string():
+        # Only a huge integer among fractions is changed by this cast, as in any float column.
+        return pa.array(values).cast(type_, safe=False)
+    try:
+        array = pa.array(values, type_)
+        if "struct<>" not in str(array.type):  # Parquet cannot hold an object with no keys.
+            return array
+    except _ARROW_ERRORS:
+        pass
+    return pa.array([_as_text(value) for value in values], pa.string())
+
+
+def _as_text(value: object) -> str | None:
+    if value is None or isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False, default=str)

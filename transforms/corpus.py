@@ -1,0 +1,53 @@
+"""Reads and annotates a labelled corpus in this process, for training and evaluation."""
+
+import logging
+from collections.abc import Sequence
+
+from schemas.document import Document, Reject
+from schemas.errors import RelweaveError
+from schemas.settings import Settings
+from schemas.tables import Tables
+from transforms.annotate import annotate
+from transforms.isolation import concatenate
+from transforms.read import LARGEST_SHARD, batched, with_unique_ids
+from transforms.readers import read_source
+from transforms.sources import find_sources
+
+_LOG = logging.getLogger(__name__)
+_REJECTS_SHOWN = 5
+
+
+def read_corpus(inputs: Sequence[str], settings: Settings) -> list[Document]:
+    items = [item for source in find_sources(inputs, settings) for item in read_source(source)]
+    reasons = [item.reason for item in items if isinstance(item, Reject)]
+    _report(reasons, len(items), settings)
+    return with_unique_ids([item for item in items if isinstance(item, Document)])
+
+
+def annotate_corpus(documents: Sequence[Document], settings: Settings) -> Tables:
+    batches = list(batched(documents, LARGEST_SHARD)) or [[]]
+    tables = concatenate([annotate(batch, settings)[0] for batch in batches])
+    _report(tables["rejects"]["reason"].to_pylist(), len(documents), settings)
+    return tables
+
+
+def with_gold_relations(documents: Sequence[Document], role: str) -> list[Document]:
+    labelled = [document for document in documents if document.gold_relations is not None]
+    if not labelled:
+        raise RelweaveError(
+            f"No document of {role} has gold relations. SemEval files need --format semeval"
+        )
+    if len(labelled) < len(documents):
+        left_out = len(documents) - len(labelled)
+        _LOG.warning("%d documents of %s have no `relations` and are left out", left_out, role)
+    return labelled
+
+
+def _report(reasons: list[str], total: int, settings: Settings) -> None:
+    if not reasons:
+        return
+    message = f"{len(reasons):,} of {total:,} inputs cannot be used:"
+    message += "".join(f"\n  {reason}" for reason in reasons[:_REJECTS_SHOWN])
+    if len(reasons) > settings.max_reject_fraction * total or len(reasons) == total:
+        raise RelweaveError(message)
+    _LOG.warning("%s", message)

@@ -1,0 +1,114 @@
+"""The evaluation job: gold files and a model or its predictions in, scores out."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
+from typing import Any
+
+import pyarrow as pa
+
+from model import metrics
+from model.annotator.accuracy import annotator_counts
+from model.annotator.loading import LazyAnnotator
+from model.metrics import Counts
+from schemas.document import Document
+from schemas.errors import BadInput, RelweaveError
+from schemas.settings import Settings
+from transforms.corpus import annotate_corpus, read_corpus, with_gold_relations
+from transforms.output import Output
+from transforms.read import documents_table
+from transforms.readers.semeval import read_answers
+from transforms.score import score
+from transforms.sources import find_sources
+
+Report = dict[str, Any]
+
+
+def evaluate(
+    inputs: Sequence[str], settings: Settings, *, metric: str, predictions: str | None = None
+) -> Report:
+    """Returns precision, recall and F1, overall and under `labels` for each label."""
+    if metric in ("attachment", "mentions"):
+        if predictions:
+            raise RelweaveError(f"--metric {metric} scores an annotator: give it as --model")
+        return _annotator_report(read_corpus(inputs, settings), settings, metric)
+    if metric == "semeval":
+        return _report(metric, _semeval_counts(inputs, settings, predictions), macro=True)
+    documents = with_gold_relations(read_corpus(inputs, settings), "--input")
+    judged = metrics.judge(
+        documents_table(documents, {}), _relations(documents, settings, predictions)
+    )
+    count = metrics.overlap_counts if metric == "overlap" else metrics.exact_counts
+    return _report(metric, count(judged))
+
+
+def _relations(documents: list[Document], settings: Settings, predictions: str | None) -> pa.Table:
+    if predictions is None:
+        unlabelled = [replace(document, gold_relations=None) for document in documents]
+        return score(annotate_corpus(unlabelled, settings), settings)["relations"]
+    run = Output(predictions)
+    if {each.doc_id for each in documents}.isdisjoint(
+        run.table("documents", ["doc_id"])[0].to_pylist()
+    ):
+        raise RelweaveError(f"No doc_id of the gold data is in {predictions}")
+    return run.table("relations")
+
+
+def _semeval_counts(
+    inputs: Sequence[str], settings: Settings, predictions: str | None
+) -> dict[str, Counts]:
+    gold = _answers(inputs, settings)
+    predicted = _answers([predictions], settings) if predictions else None
+    if gold is None:
+        documents = with_gold_relations(read_corpus(inputs, settings), "--input")
+        if not all(document.asked_pair for document in documents):
+            raise RelweaveError("--metric semeval needs one pair a document, as in SemEval's files")
+        gold = {each.doc_id: fact.label for each in documents for fact in each.gold_relations or []}
+    elif predictions is None:
+        raise RelweaveError("An answer key has no sentences for a model to read")
+    else:
+        documents = [Document(doc_id, "", "") for doc_id in gold]
+    if predicted is None:
+        best_last = _relations(documents, settings, predictions).sort_by("score").to_pydict()
+        predicted = dict(zip(best_last["doc_id"], best_last["relation"], strict=True))
+    return metrics.semeval_counts(gold, predicted)
+
+
+def _answers(inputs: Sequence[str], settings: Settings) -> dict[str, str] | None:
+    """Reads files in the official scorer's format. None if they are in another."""
+    answers: dict[str, str] = {}
+    for source in find_sources(inputs, settings):
+        try:
+            found = None if source.format == "run" else read_answers(source)
+        except BadInput as error:
+            raise RelweaveError(str(error)) from error
+        if found is None:
+            return None
+        answers |= found
+    return answers
+
+
+def _annotator_report(documents: list[Document], settings: Settings, metric: str) -> Report:
+    counts = annotator_counts(documents, LazyAnnotator(settings))
+    if metric == "mentions":
+        if not counts.mentions:
+            raise RelweaveError("No document of --input has typed entities")
+        return _report(metric, counts.mentions)
+    if not counts.uas.gold:
+        raise RelweaveError("No document of --input has a dependency tree")
+    others = {name: getattr(counts, name).f1 for name in ("uas", "las", "upos", "raw_text_uas")}
+    return {"metric": metric, **_figures(counts.uas), **others, "labels": {}}
+
+
+def _report(metric: str, by_label: dict[str, Counts], *, macro: bool = False) -> Report:
+    labels = {label: _figures(counts) for label, counts in by_label.items()}
+    overall = _figures(sum(by_label.values(), Counts()))
+    if macro and labels:
+        for name in ("precision", "recall", "f1"):
+            overall[name] = fmean(figures[name] for figures in labels.values())
+    return {"metric": metric, **overall, "labels": labels}
+
+
+def _figures(counts: Counts) -> dict[str, float]:
+    names = ("precision", "recall", "f1", "correct", "predicted", "gold")
+    return {name: getattr(counts, name) for name in names}

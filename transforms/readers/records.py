@@ -1,0 +1,124 @@
+"""Makes a document from one record of JSON, CSV or Parquet, with its annotations if it has any."""
+
+from typing import Any
+
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
+
+from schemas.document import UNTYPED, Document, GoldRelation, Mention, Reject
+from schemas.errors import BadInput
+from schemas.tables import DOCUMENTS
+from transforms.readers.source import Source, check_decoded
+
+
+class _Lenient(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+
+class _Entity(_Lenient):
+    id: str | None = None
+    start: int
+    end: int
+    type: str | None = Field(None, validation_alias=AliasChoices("type", "label"))
+
+
+class _Relation(_Lenient):
+    subject: str
+    object: str
+    label: str = Field(min_length=1)
+
+
+class _Annotations(_Lenient):
+    entities: list[_Entity] | None = None
+    relations: list[_Relation] | None = None
+    labelled_for: list[str] | None = None
+
+
+def same_name(left: str, right: str) -> bool:
+    return left.strip().casefold() == right.strip().casefold()
+
+
+def record_document(source: Source, record: object, line: int) -> Document | Reject:
+    given_id = None
+    try:
+        if not isinstance(record, dict):
+            raise BadInput(f"expected an object, found {type(record).__name__}")
+        check_decoded("".join(_strings(record)))
+        id_key = _key(record, source.settings.id_column)
+        text_key = _key(record, source.settings.text_column)
+        given_id = record[id_key] if id_key else None
+        if text_key is None:
+            raise BadInput(
+                f"there is no {source.settings.text_column!r} among {', '.join(record)}; "
+                "name the right one with --text_column"
+            )
+        text = record[text_key]
+        if not isinstance(text, str):
+            raise BadInput(f"{text_key!r} is {'null' if text is None else 'not a string'}")
+        carried = {key: value for key, value in record.items() if key not in (id_key, text_key)}
+        for name in carried.keys() & DOCUMENTS.names - _Annotations.model_fields.keys():
+            _set_aside(carried, name)
+        document = Document(source.doc_id(given_id, line), source.url, text, carried)
+        # Other tools use these names for other things. Those are carried like any column.
+        layers = {
+            name: carried.pop(name)
+            for name in _Annotations.model_fields
+            if name in carried and _is_layer(name, carried[name])
+        }
+        if "labelled_for" in carried:
+            raise BadInput("labelled_for is not a list of relation names")
+        if layers:
+            _annotate(document, _Annotations.model_validate(layers))
+    except (BadInput, ValidationError) as error:
+        return source.reject(error, line=line, given_id=given_id)
+    return document
+
+
+def _key(record: dict[str, Any], name: str) -> str | None:
+    return name if name in record else next((key for key in record if same_name(key, name)), None)
+
+
+def _set_aside(carried: dict[str, Any], name: str) -> None:
+    """A column whose name `documents` uses itself gets the prefix `input_`."""
+    free = name
+    while free in carried:
+        free = f"input_{free}"
+    carried[free] = carried.pop(name)
+
+
+def _strings(value: object) -> list[str]:
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    if isinstance(value, list):
+        return [string for item in value for string in _strings(item)]
+    return [value] if isinstance(value, str) else []
+
+
+def _is_layer(name: str, value: object) -> bool:
+    if not isinstance(value, list):
+        return value is None
+    return name == "labelled_for" or not all(isinstance(item, str) for item in value) or not value
+
+
+def _annotate(document: Document, layers: _Annotations) -> None:
+    mentions: dict[str, Mention] = {}
+    for number, entity in enumerate(layers.entities or [], 1):
+        id_ = f"e{number}" if entity.id is None else entity.id
+        if id_ in mentions:
+            raise BadInput(f"two entities have the id {id_!r}")
+        if not 0 <= entity.start < entity.end <= len(document.text):
+            raise BadInput(
+                f"the entity {id_!r} spans {entity.start} to {entity.end}, "
+                f"which is not inside the text's {len(document.text)} characters"
+            )
+        mentions[id_] = Mention(id_, entity.start, entity.end, entity.type or UNTYPED)
+    if layers.entities is not None:
+        document.mentions = list(mentions.values())
+    document.labelled_for = layers.labelled_for
+    if layers.relations is None and layers.labelled_for is None:
+        return
+    document.gold_relations = []
+    for relation in layers.relations or []:
+        if missing := {relation.subject, relation.object} - mentions.keys():
+            raise BadInput(f"a relation names the entity {min(missing)!r}, which is not listed")
+        subject, object_ = mentions[relation.subject], mentions[relation.object]
+        document.gold_relations.append(GoldRelation.between(subject, object_, relation.label))

@@ -1,0 +1,123 @@
+"""The stages as PTransforms. Their elements are references to shards; the rows stay in Parquet."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.ml.inference.base import ModelHandler, RunInference
+
+from model.edt.loading import load_scorer
+from transforms.annotate import annotate_shard
+from transforms.group import group_shard
+from transforms.job import PROGRESS, Job, commit
+from transforms.output import Shard
+from transforms.read import ReadTask, read_shards, survey_shards
+from transforms.score import score_shard
+
+
+def _reported(shard: Shard, stage: str) -> Shard:
+    done = {"stage": stage, "documents": shard.documents}
+    PROGRESS.info("%(stage)s: %(documents)d documents", done, extra=done)
+    return shard
+
+
+class _Stage(beam.PTransform):
+    def __init__(self, job: Job) -> None:
+        super().__init__()
+        self._job = job
+
+
+class ReadShards(_Stage):
+    """Reads files into shards of documents."""
+
+    def __init__(self, job: Job, tasks: Sequence[ReadTask]) -> None:
+        super().__init__(job)
+        self._tasks = tasks
+
+    def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
+        job = self._job
+        return (
+            begin
+            | "List" >> beam.Create(self._tasks)
+            | "Read" >> beam.FlatMap(lambda task: job.workers.call(read_shards, task, job.output))
+            | "Report" >> beam.Map(_reported, "read")
+            | "Gather" >> beam.combiners.ToList()
+            | "Survey" >> beam.FlatMap(survey_shards, job.output)
+        )
+
+
+class Annotate(_Stage):
+    """Writes `documents`, `sentences`, `mentions` and `pairs`."""
+
+    def expand(self, shards: beam.PCollection) -> beam.PCollection:
+        job = self._job
+        return (
+            shards
+            | "Spread" >> beam.Reshuffle()
+            | "Annotate"
+            >> beam.Map(lambda one: job.workers.call(annotate_shard, one, job.output, job.settings))
+            | "Report" >> beam.Map(_reported, "annotate")
+        )
+
+
+class RelationHandler(ModelHandler):
+    """An example is a whole shard, so that the scorer can sort its sentences by length."""
+
+    def __init__(self, job: Job) -> None:
+        super().__init__()
+        self._job = job
+
+    def load_model(self) -> Callable[[Shard], Shard]:
+        job = self._job
+        if not job.workers.processes:  # Else each process of the pool loads its own copy.
+            load_scorer(job.settings)
+        return lambda shard: job.workers.call(score_shard, shard, job.output, job.settings)
+
+    def run_inference(
+        self,
+        batch: Sequence[Shard],
+        model: Callable[[Shard], Shard],
+        inference_args: dict[str, Any] | None = None,
+    ) -> Iterable[Shard]:
+        return [model(shard) for shard in batch]
+
+    def batch_elements_kwargs(self) -> dict[str, int]:
+        return {"min_batch_size": 1, "max_batch_size": 1}
+
+    def get_num_bytes(self, batch: Sequence[Shard]) -> int:
+        return 0  # The default would pickle each batch to measure it.
+
+
+class Score(_Stage):
+    """Writes `relations`. The shuffles keep it from fusing with the stages that need no GPU."""
+
+    def expand(self, shards: beam.PCollection) -> beam.PCollection:
+        return (
+            shards
+            | "Spread" >> beam.Reshuffle()
+            | "Infer" >> RunInference(RelationHandler(self._job))
+            | "Report" >> beam.Map(_reported, "score")
+        )
+
+
+class GroupRecords(_Stage):
+    """Writes `values` and `instances`."""
+
+    def expand(self, shards: beam.PCollection) -> beam.PCollection:
+        job = self._job
+        return (
+            shards
+            | "Spread" >> beam.Reshuffle()
+            | "Group"
+            >> beam.Map(lambda one: job.workers.call(group_shard, one, job.output, job.ontology))
+            | "Report" >> beam.Map(_reported, "group")
+        )
+
+
+class Commit(_Stage):
+    """Publishes the staged tables. Its one element is the manifest."""
+
+    def expand(self, shards: beam.PCollection) -> beam.PCollection:
+        return (
+            shards | "Gather" >> beam.combiners.ToList() | "Publish" >> beam.Map(commit, self._job)
+        )

@@ -1,0 +1,53 @@
+"""Where a stage's work is done: in the calling process, or in a pool beside it.
+
+A cluster starts one process a core by itself. DirectRunner can too, but its processes listen on
+all interfaces, and it hangs when one dies. So there, Beam's threads hand each shard to a pool
+whose processes talk over pipes.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ParamSpec, TypeVar
+
+import loky
+
+from schemas.errors import RelweaveError
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+_IDLE_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Workers:
+    processes: int = 0  # With none, the caller does the work.
+    threads: int = 1  # For each process.
+
+    def call(
+        self, work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
+        if not self.processes:
+            return work(*args, **kwargs)
+        try:
+            result: Result = self._pool().submit(work, *args, **kwargs).result()
+        except loky.BrokenProcessPool as error:
+            raise RelweaveError(
+                "A worker process died, perhaps for lack of memory. "
+                "A smaller --direct_num_workers needs less."
+            ) from error
+        return result
+
+    def warm_up(self, work: Callable[..., object], *args: object) -> None:
+        """Starts the processes on some work, and does not wait for them."""
+        for _ in range(self.processes):
+            self._pool().submit(work, *args)
+
+    def stop(self) -> None:
+        if self.processes:
+            self._pool().shutdown(kill_workers=True)
+
+    def _pool(self) -> loky.ProcessPoolExecutor:
+        limits = dict.fromkeys(["OMP_NUM_THREADS", "RAYON_NUM_THREADS"], str(self.threads))
+        environment = limits | {"OPENBLAS_NUM_THREADS": "1"}
+        return loky.get_reusable_executor(self.processes, timeout=_IDLE_SECONDS, env=environment)
