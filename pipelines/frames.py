@@ -56,9 +56,10 @@ def extract(
         tables |= annotate(batch, settings, carried)[0]
         rejects.append(tables["rejects"])
         if not settings.stop_after:
-            for stage, argument in ((score, settings), (group_records, ontology)):
-                tables |= stage(tables, argument)  # type: ignore[operator]
-                rejects.append(tables["rejects"])
+            scored = score(tables, settings)
+            grouped = group_records(tables | scored, ontology)
+            tables |= scored | grouped
+            rejects += [scored["rejects"], grouped["rejects"]]
         parts.append(tables)
     tables = concatenate(parts) | {"rejects": pa.concat_tables(rejects)}
     return {name: table.to_pandas() for name, table in tables.items()}

@@ -19,7 +19,7 @@ def carried_columns(documents: Sequence[Document]) -> dict[str, pa.Array]:
 
 def common_schema(schemas: Iterable[pa.Schema]) -> pa.Schema:
     """A column whose types have nothing in common becomes text."""
-    types = defaultdict(list)
+    types: dict[str, list[pa.DataType]] = defaultdict(list)
     for schema in schemas:
         for field in schema:
             if field.type not in types[field.name]:

@@ -10,9 +10,13 @@ from schemas.document import PRONOUN, Sentence
 
 _WORDS = Tokenizer(emit_hyphen_or_underscore_sep=True, replace_not_contraction=False)
 _DASH = re.compile("([–—])")
-_PRONOUNS = frozenset(
-    "i me my he him his she her it its we us our they them their who whom whose which that".split()
-)
+PRONOUNS = {
+    "PRON": frozenset(
+        "i me my myself he him his himself she her herself it its itself we us our they them their "
+        "who whom whose which that".split()
+    ),
+    "ADV": frozenset({"where"}),
+}
 
 
 def split_english(passage: str) -> list[Sentence]:
@@ -59,12 +63,11 @@ def _word_spans(sentence: str, shift: int) -> tuple[list[int], list[int]]:
 
 
 def with_pronouns(names: list[WordSpan], words: list[str], upos: list[str]) -> list[WordSpan]:
-    """Adds the pronouns that can stand for a person or an organization, in text order."""
+    """Adds the pronouns that can stand for a person, a place or an organization, in text order."""
     pronouns = [
         WordSpan(position, position + 1, PRONOUN)
         for position, tag in enumerate(upos)
-        if tag == "PRON"
-        and words[position].lower() in _PRONOUNS
+        if words[position].lower() in PRONOUNS.get(tag, ())
         and not any(name.start <= position < name.stop for name in names)
     ]
     return sorted(names + pronouns)

@@ -18,7 +18,7 @@ class Example:
 
 def examples_of(documents: list[Document]) -> list[Example]:
     """Takes the labelled sentences of documents that are already split into words."""
-    types = defaultdict(set)
+    types: dict[str, set[str]] = defaultdict(set)
     for document in documents:
         types[document.source] |= {mention.type for mention in document.mentions or []}
     examples = []

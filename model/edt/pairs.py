@@ -23,7 +23,8 @@ def pairs_table(documents: Sequence[Document], mentions: pa.Table) -> tuple[pa.T
 
     `mentions` is the `mentions` table of the same documents.
     """
-    trees, sizes, spans = [], [], []
+    trees, sizes = [], []
+    spans: list[Pair] = []
     asked: list[Pair] = []
     is_open = []
     gold: dict[Pair, list[str]] = defaultdict(list)

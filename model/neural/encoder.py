@@ -12,8 +12,8 @@ from model.neural.pieces import SHAPES, Vocabulary
 from schemas.card import DEFAULT_ENCODER, DEFAULT_REVISION, EncoderSpec
 from schemas.errors import RelweaveError, explain
 
-# Attention is quadratic, and few training sentences are longer.
-_MAX_WINDOW = 256
+# Few training sentences are longer, and at positions past theirs the models do worse.
+_MAX_WINDOW = 128
 
 
 def pin_encoder(name: str, revision: str | None, adapter_rank: int | None) -> EncoderSpec:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import safetensors.torch
@@ -100,7 +100,8 @@ def fit(task: Task, options: TrainingOptions, *, device: str, checkpoint: Path) 
 def _optimizer(weights: dict[str, Tensor], rate: float) -> torch.optim.AdamW:
     encoder = [weight for name, weight in weights.items() if ".transformer." in name]
     heads = [weight for name, weight in weights.items() if ".transformer." not in name]
-    groups = [{"params": encoder}, {"params": heads, "lr": max(rate, _LEAST_HEAD_RATE)}]
+    head_rate = max(rate, _LEAST_HEAD_RATE)
+    groups: list[dict[str, Any]] = [{"params": encoder}, {"params": heads, "lr": head_rate}]
     return torch.optim.AdamW(groups, lr=rate, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
 
 

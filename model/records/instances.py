@@ -5,10 +5,11 @@ from typing import Any
 
 from scipy.special import logit
 
+from model.records.labels import plain
 from model.records.reattachment import Claim, reattach
 from model.records.relevance import log_odds, shipped_weights
 from model.records.tree import LogicalTree
-from model.records.values import LABELLED, Value, layout_values, plain, relation_values
+from model.records.values import LABELLED, Value, layout_values, relation_values
 from schemas.ontology import Concept, Ontology
 
 Row = dict[str, Any]

@@ -36,7 +36,8 @@ def read_earlier_run(source: Source) -> Iterator[Document | Reject]:
         mentions[row["doc_id"]].append(mention)
     for row in rows("documents"):
         document = document_of(row)
-        document.sentences, document.mentions = sentences[row["doc_id"]], mentions[row["doc_id"]]
+        document.sentences = sentences[document.doc_id]
+        document.mentions = mentions[document.doc_id]
         yield document
 
 

@@ -1,0 +1,1 @@
+"""Prepares public data for the shipped models. Not part of the distribution."""
