@@ -4,7 +4,8 @@ BIN := .venv/bin
 DATA ?= data
 WORK := build/data
 
-.PHONY: demo test lint install bench accuracy models builtin general relevance
+.PHONY: demo test lint install models builtin relevance general-data general general-held-out \
+	accuracy bench
 
 demo: install
 	$(BIN)/python -m pipelines.extract --runner DirectRunner
@@ -37,3 +38,27 @@ builtin: install
 
 relevance: install
 	$(BIN)/python -m recipes.relevance_weights $(DATA)
+
+GENERAL = $(BIN)/python -m pipelines.train --adapter_rank 32 --learning_rate 1.5e-3 --epochs 10 \
+	--unlabelled_weight 0.02 --licence 'CC BY-SA 4.0'
+FOLD = $(DATA)/knowledgenet/fold
+
+general-data: install
+	$(BIN)/python -m recipes.general_data $(DATA) $(WORK)/general
+
+general: general-data
+	$(GENERAL) --output model/shipped/general \
+		--input $(FOLD)1.jsonl $(FOLD)2.jsonl $(FOLD)3.jsonl $(WORK)/general
+
+# The same recipe without fold 1, which it is then scored on.
+general-held-out: general-data
+	$(GENERAL) --output build/general-held-out --input $(FOLD)2.jsonl $(FOLD)3.jsonl $(WORK)/general
+	for precision in auto fp32; do $(BIN)/python -m pipelines.evaluate --input $(FOLD)1.jsonl \
+		--model build/general-held-out --metric overlap --precision $$precision; done
+
+accuracy: install
+	$(BIN)/python -m recipes.annotator_data $(DATA) $(WORK)/annotator
+	$(BIN)/python -m benchmarks.accuracy $(DATA) $(WORK)/annotator $(if $(CASES),--cases $(CASES))
+
+bench: install
+	$(BIN)/python -m benchmarks.speed $(DATA)/knowledgenet/unlabelled.jsonl.gz $(SPACY_PYTHON)

@@ -41,7 +41,7 @@ setup(
         "stanza>=1.15,<2",
         "syntok>=1.4.4,<2",
         "tokenizers>=0.22",
-        # Later versions refuse the file format of Stanza's models.
+        # 2.16 refuses the file format of Stanza's models; the versions between are untested.
         "torch>=2.13,<2.14",
         "transformers>=5.0,<6",
         "w3lib>=2.2",

@@ -3,10 +3,12 @@
     python -m recipes.general_data DATA OUTPUT
 
 KnowledgeNet labels a sentence only for the relations that it was picked for, so it has few
-sentences in which a person and a place are simply unrelated. Two files supply them:
+sentences in which a person and a place are simply unrelated. Three files supply them:
 
 - composed.jsonl: sentences composed from model-written phrases, with names from Re-DocRED.
 - unrelated.jsonl: Re-DocRED's sentences, labelled only for relations that they cannot state.
+- everyday.jsonl: mail, reviews and news from the treebanks, labelled only for relations that no
+  word of theirs hints at.
 """
 
 import json
@@ -16,6 +18,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +26,10 @@ import yaml
 
 from model.annotator.english import PRONOUNS
 from recipes.annotator_data import TRAIN_DOCUMENTS, redocred
+from schemas.settings import Settings
+from transforms.corpus import read_corpus
 
-COMPOSED, UNRELATED = 4000, 1200
+COMPOSED, UNRELATED, EVERYDAY = 4000, 900, 1500
 
 _PHRASES = Path(__file__).with_name("general_phrases.yaml")
 _MEMBERSHIP = "P108 P463 P54 P102 P241 P39 P488 P112 P527 P361 P264 P6 P35 P118 P69 P127"
@@ -146,6 +151,7 @@ class Composer:
         self._names, self._choose = Names(documents, choose), choose
         words = (word for each in documents for sentence in each["sents"] for word in sentence)
         self._filler = [word for word in words if _is_filler(word)]
+        self._rare_words = sorted(set(self._filler))
 
     def sentence(self) -> dict[str, Any]:
         draft, style = Draft(), self._choose.random()
@@ -154,17 +160,24 @@ class Composer:
             return draft.record()
         if style < 0.22:
             self._write(draft, self._pick(self._phrases["openers"]) + " ")
-        elif style < 0.26:  # Text with no full stops must not hide the fact that follows it.
-            start = self._choose.randrange(len(self._filler) - 200)
-            filler = self._filler[start : start + self._choose.randint(10, 150)]
-            if self._choose.random() < 0.3:
-                filler = (filler[: self._choose.randint(1, 12)] * 150)[: len(filler)]
-            draft.text += " ".join(filler) + " "
+        elif style < 0.29:
+            draft.text += self._run_on() + " "
         self._write_clause(draft, pronouns=True)
         if style > 0.85:
             draft.text += self._choose.choice([", but ", ", and ", ", while ", "; ", " after "])
             self._write_clause(draft, pronouns=False)
         return draft.record()
+
+    def _run_on(self) -> str:
+        """Words with no full stop, in order or not, which must not hide the fact that follows."""
+        choose = self._choose
+        length = round(3 * 40 ** choose.random())
+        start = choose.randrange(len(self._filler) - length)
+        words = self._filler[start : start + length]
+        if choose.random() < 0.6:
+            jumble = [*self._rare_words, *map(str, range(1000))]
+            words = choose.sample(jumble, choose.randint(1, 8)) * length
+        return " ".join(words[:length])
 
     def _write_clause(self, draft: Draft, *, pronouns: bool) -> None:
         chance = self._choose.random
@@ -269,6 +282,24 @@ def unrelated_sentences(documents: list[dict[str, Any]]) -> Iterator[dict[str, A
                 yield {"text": text, "labelled_for": absent}
 
 
+def everyday_sentences(treebanks: list[str]) -> Iterator[dict[str, Any]]:
+    """Takes a sentence to lack each relation for which it has no cue word."""
+    cues = yaml.safe_load(_PHRASES.read_bytes())["cues"]
+    for document in read_corpus(treebanks, Settings()):
+        for sentence in document.sentences or []:
+            text = document.text[sentence.start : sentence.end]
+            names = sum(tag == "PROPN" for tag, _ in groupby(sentence.upos))
+            pronouns = sum(word.lower() in PRONOUNS["PRON"] for word in sentence.words)
+            if 2 * names + pronouns >= 3 and len(sentence.words) <= 40:
+                cued = {
+                    label
+                    for labels, pattern in cues.items()
+                    if re.search(rf"\b(?:{'|'.join(pattern.split())})", text, re.IGNORECASE)
+                    for label in labels.split()
+                }
+                yield {"text": text, "labelled_for": sorted(_PROPERTIES.keys() - cued)}
+
+
 def write_lines(path: Path, records: Iterable[dict[str, Any]]) -> None:
     lines = (json.dumps(record, ensure_ascii=False) + "\n" for record in records)
     path.write_text("".join(lines), encoding="utf-8")
@@ -282,6 +313,9 @@ def main(data: Path, output: Path) -> None:
     write_lines(output / "composed.jsonl", (composer.sentence() for _ in range(COMPOSED)))
     unrelated = choose.sample(list(unrelated_sentences(documents)), UNRELATED)
     write_lines(output / "unrelated.jsonl", unrelated)
+    treebanks = [f"{data}/ud-english-ewt/en_ewt-ud-train.conllu.gz", f"{data}/gum/train.conllu.gz"]
+    everyday = choose.sample(list(everyday_sentences(treebanks)), EVERYDAY)
+    write_lines(output / "everyday.jsonl", everyday)
 
 
 if __name__ == "__main__":

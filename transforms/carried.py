@@ -10,6 +10,7 @@ import pyarrow as pa
 from schemas.document import Document
 
 _ARROW_ERRORS = (pa.ArrowException, OverflowError, TypeError)
+_MAX_DEPTH = 16
 
 
 def carried_columns(documents: Sequence[Document]) -> dict[str, pa.Array]:
@@ -48,11 +49,19 @@ def _array(values: list[Any], type_: pa.DataType | None = None) -> pa.Array:
         return pa.array(values).cast(type_, safe=False)
     try:
         array = pa.array(values, type_)
-        if "struct<>" not in str(array.type):  # Parquet cannot hold an object with no keys.
+        if _fits_parquet(array.type):
             return array
     except _ARROW_ERRORS:
         pass
     return pa.array([_as_text(value) for value in values], pa.string())
+
+
+def _fits_parquet(type_: pa.DataType, depth: int = 0) -> bool:
+    """Parquet cannot hold an object with no keys, and its readers refuse deep nesting."""
+    children = [type_.field(number).type for number in range(type_.num_fields)]
+    if depth > _MAX_DEPTH or (pa.types.is_struct(type_) and not children):
+        return False
+    return all(_fits_parquet(child, depth + 1) for child in children)
 
 
 def _as_text(value: object) -> str | None:

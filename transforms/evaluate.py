@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from model import metrics
-from model.annotator.accuracy import annotator_counts
+from model.annotator.accuracy import annotator_counts, predicted_tree_counts
 from model.annotator.loading import LazyAnnotator
 from model.metrics import Counts
 from schemas.document import Document
@@ -29,9 +29,7 @@ def evaluate(
 ) -> Report:
     """Returns precision, recall and F1, overall and under `labels` for each label."""
     if metric in ("attachment", "mentions"):
-        if predictions:
-            raise RelweaveError(f"--metric {metric} scores an annotator: give it as --model")
-        return _annotator_report(read_corpus(inputs, settings), settings, metric)
+        return _annotator_report(read_corpus(inputs, settings), settings, metric, predictions)
     if metric == "semeval":
         return _report(metric, _semeval_counts(inputs, settings, predictions), macro=True)
     documents = with_gold_relations(read_corpus(inputs, settings), "--input")
@@ -47,11 +45,13 @@ def _relations(documents: list[Document], settings: Settings, predictions: str |
         unlabelled = [replace(document, gold_relations=None) for document in documents]
         return score(annotate_corpus(unlabelled, settings), settings)["relations"]
     run = Output(predictions)
-    if {each.doc_id for each in documents}.isdisjoint(
-        run.table("documents", ["doc_id"])[0].to_pylist()
-    ):
-        raise RelweaveError(f"No doc_id of the gold data is in {predictions}")
+    _check_ids(documents, run.table("documents", ["doc_id"])[0].to_pylist(), predictions)
     return run.table("relations")
+
+
+def _check_ids(gold: list[Document], predicted_ids: list[str], predictions: str) -> None:
+    if {document.doc_id for document in gold}.isdisjoint(predicted_ids):
+        raise RelweaveError(f"No doc_id of the gold data is in {predictions}")
 
 
 def _semeval_counts(
@@ -88,15 +88,26 @@ def _answers(inputs: Sequence[str], settings: Settings) -> dict[str, str] | None
     return answers
 
 
-def _annotator_report(documents: list[Document], settings: Settings, metric: str) -> Report:
-    counts = annotator_counts(documents, LazyAnnotator(settings))
+def _annotator_report(
+    documents: list[Document], settings: Settings, metric: str, predictions: str | None
+) -> Report:
+    if predictions is None:
+        counts = annotator_counts(documents, LazyAnnotator(settings))
+    elif metric == "attachment":
+        predicted = read_corpus([predictions], settings)
+        _check_ids(documents, [document.doc_id for document in predicted], predictions)
+        counts = predicted_tree_counts(documents, predicted)
+    else:
+        raise RelweaveError("--metric mentions scores an annotator: give it as --model")
     if metric == "mentions":
         if not counts.mentions:
             raise RelweaveError("No document of --input has typed entities")
         return _report(metric, counts.mentions)
     if not counts.uas.gold:
         raise RelweaveError("No document of --input has a dependency tree")
-    others = {name: getattr(counts, name).f1 for name in ("uas", "las", "upos", "raw_text_uas")}
+    others = {
+        name: each.f1 for name, each in vars(counts).items() if name != "mentions" and each.gold
+    }
     return {"metric": metric, **_figures(counts.uas), **others, "labels": {}}
 
 

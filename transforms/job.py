@@ -72,7 +72,8 @@ def prepare_models(settings: Settings) -> None:
 
 def load_models(settings: Settings) -> None:
     """Loads the models into this process ahead of its first shard."""
-    load_annotator(settings)
+    if settings.mentions != "given-only":
+        load_annotator(settings)
     load_scorer(settings)
 
 

@@ -81,7 +81,7 @@ def _expand(pattern: str, settings: Settings) -> Iterator[Source]:
             for file in Output(filesystem.unstrip_protocol(match)).files("documents", "rejects"):
                 yield replace(source(filesystem.info(file), base), format="run")
         else:
-            files = filesystem.find(match, detail=True)
+            files = filesystem.find(match, detail=True, on_error="raise")
             kept = [
                 name for name in sorted(files) if not _is_skipped(posixpath.relpath(name, match))
             ]

@@ -16,7 +16,8 @@ from schemas.errors import RelweaveError
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-_IDLE_SECONDS = 3600
+# An idle process ends after this long, so a launcher that is killed leaves none behind.
+_IDLE_SECONDS = 60
 
 
 @dataclass(frozen=True)

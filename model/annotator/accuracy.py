@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import repeat
 
 from model.annotator.documents import annotate_documents, split_documents
 from model.annotator.examples import Example, examples_of
@@ -32,6 +33,19 @@ def annotator_counts(documents: Sequence[Document], annotator: Annotator) -> Ann
     return counts
 
 
+def predicted_tree_counts(
+    gold: Sequence[Document], predicted: Sequence[Document]
+) -> AnnotatorCounts:
+    """Measures trees that were made beforehand. Documents are matched by their ids."""
+    counts = AnnotatorCounts()
+    by_id = {document.doc_id: document for document in predicted}
+    for document in gold:
+        found = by_id.get(document.doc_id, replace(document, sentences=None))
+        counts.uas += compare(_arcs(document), _arcs(found))
+        counts.las += compare(_arcs(document, labelled=True), _arcs(found, labelled=True))
+    return counts
+
+
 def given_word_counts(examples: Sequence[Example], annotator: Annotator) -> AnnotatorCounts:
     counts = AnnotatorCounts()
     analyses = annotator.analyse([example.sentence.words for example in examples])
@@ -51,7 +65,7 @@ def given_word_counts(examples: Sequence[Example], annotator: Annotator) -> Anno
 
 
 def _labelled(heads: list[int], deprels: list[str]) -> Iterable[object]:
-    return enumerate(zip(heads, (deprel.partition(":")[0] for deprel in deprels), strict=True))
+    return enumerate(zip(heads, map(_without_subtype, deprels), strict=True))
 
 
 def _judged(found: Collection[WordSpan], example: Example, type_: str) -> list[tuple[int, int]]:
@@ -68,8 +82,14 @@ def _judged(found: Collection[WordSpan], example: Example, type_: str) -> list[t
     ]
 
 
-def _arcs(document: Document) -> Iterator[object]:
+def _arcs(document: Document, *, labelled: bool = False) -> Iterator[object]:
     """Names each word by its offsets and form, so that two splittings can be compared."""
     for sentence in document.sentences or []:
         words = [None, *zip(sentence.word_starts, sentence.word_ends, sentence.words, strict=True)]
-        yield from zip(words[1:], (words[head] for head in sentence.heads or []), strict=False)
+        deprels = map(_without_subtype, sentence.deprels or []) if labelled else repeat("")
+        heads = (words[head] for head in sentence.heads or [])
+        yield from zip(words[1:], heads, deprels, strict=False)
+
+
+def _without_subtype(deprel: str) -> str:
+    return deprel.partition(":")[0]

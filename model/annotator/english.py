@@ -1,6 +1,7 @@
 """English sentences, words and pronouns."""
 
 import re
+from itertools import pairwise
 
 import sentencex
 from syntok.tokenizer import Tokenizer
@@ -9,6 +10,7 @@ from model.annotator.interface import WordSpan
 from schemas.document import PRONOUN, Sentence
 
 _WORDS = Tokenizer(emit_hyphen_or_underscore_sep=True, replace_not_contraction=False)
+_OPENING_QUOTE, _CLOSING_QUOTE = re.compile(r'(?<![^\s(\[])"|“'), re.compile('["”]')
 _DASH = re.compile("([–—])")
 PRONOUNS = {
     "PRON": frozenset(
@@ -21,15 +23,26 @@ PRONOUNS = {
 
 def split_english(passage: str) -> list[Sentence]:
     sentences = []
-    position = 0
-    for text in sentencex.segment("en", passage):
-        position = passage.index(text, position)
-        starts, ends = _word_spans(text, position)
-        position += len(text)
+    for first, stop in _sentence_spans(passage):
+        starts, ends = _word_spans(passage[first:stop], first)
         if starts:
             words = [passage[start:end] for start, end in zip(starts, ends, strict=True)]
             sentences.append(Sentence(words, starts, ends))
     return sentences
+
+
+def _sentence_spans(passage: str) -> list[tuple[int, int]]:
+    """sentencex keeps a quotation whole, however many sentences it has, so it is shown none."""
+    masked = _CLOSING_QUOTE.sub("’", _OPENING_QUOTE.sub("*", passage))
+    starts = [0]
+    position = 0
+    for text in filter(None, map(str.strip, sentencex.segment("en", masked))):
+        start = masked.index(text, position)
+        # "Why?" she asked.
+        if position and not (masked[position - 1] == "’" and text[0].islower()):
+            starts.append(start)
+        position = start + len(text)
+    return list(pairwise([*starts, len(passage)]))
 
 
 def _word_spans(sentence: str, shift: int) -> tuple[list[int], list[int]]:
@@ -60,6 +73,12 @@ def _word_spans(sentence: str, shift: int) -> tuple[list[int], list[int]]:
             previous = word
         shift += len(part)
     return starts, ends
+
+
+def is_pronoun(text: str, type_: str) -> bool:
+    """Given entities may be pronouns under any type. "US" and "IT" are none."""
+    forms = PRONOUNS["PRON"] | PRONOUNS["ADV"]
+    return type_ == PRONOUN or text[:1].lower() + text[1:] in forms
 
 
 def with_pronouns(names: list[WordSpan], words: list[str], upos: list[str]) -> list[WordSpan]:

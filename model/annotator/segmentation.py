@@ -17,6 +17,7 @@ MAX_SENTENCE_WORDS = 2_000
 _PARAGRAPH_BREAK = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*(?:[\r\n]|(?=[*•] ))|[\f\u2029]")
 _SPACE = re.compile(r"[^\S ]")
 _CLEARANCE = 25
+_LEAD = 4
 _PAUSES = {";": _CLEARANCE, "|": _CLEARANCE, ":": 2, ",": 2}
 
 
@@ -101,10 +102,16 @@ def _cut(sentence: Sentence, given: list[Mention]) -> Iterator[Sentence]:
     before, after = position - names[following - 1], names[following] - position - 1
     merit = np.minimum(np.minimum(before, after), _CLEARANCE) + (before + after > 0)
     merit += np.array([_PAUSES.get(word, 0) for word in words])
+    # A name after a long stretch with none starts a piece, a few words early: the models read a
+    # clause better without the stretch before it.
+    fresh_starts = names[1:-1][np.diff(names[:-1]) > 2 * _CLEARANCE + _LEAD] - _LEAD
     start = 0
     while start < len(words):
         stop = start + CUT_SENTENCE_WORDS
-        if stop < len(words):
+        ahead = fresh_starts[np.searchsorted(fresh_starts, start, side="right") :]
+        if len(ahead) and ahead[0] <= stop:
+            stop = ahead[0]
+        elif stop < len(words):
             stop -= int(merit[start + CUT_SENTENCE_WORDS // 4 : stop][::-1].argmax())
         part = slice(start, stop)
         yield Sentence(words[part], sentence.word_starts[part], sentence.word_ends[part])

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
+from model.annotator.english import is_pronoun
 from model.records.kinds import pattern_of
 from model.records.labels import labelled_spans, plain
 from model.records.titles import titles
 from model.records.tree import LogicalTree
-from schemas.document import PRONOUN
 from schemas.ontology import Concept
 
 LABELLED, MATCHED, GUESSED = 1.0, 0.9, 0.5
@@ -32,7 +32,7 @@ def relation_values(concept: Concept, relations: Iterable[Mapping[str, Any]]) ->
     """Each fact gives a value, and the name of its owner. A pronoun names nobody."""
     best: dict[tuple[str, int, int, str], float] = {}
     for row in relations:
-        if PRONOUN in (row["subject_type"], row["object_type"]):
+        if any(is_pronoun(row[role], row[f"{role}_type"]) for role in ("subject", "object")):
             continue
         for name, spec in concept.properties.items():
             for label, owner, value in (

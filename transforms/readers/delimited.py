@@ -4,6 +4,7 @@ import csv
 from collections import deque
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from schemas.document import Document, Reject
 from schemas.errors import BadInput
@@ -18,14 +19,20 @@ _NO_DELIMITER = "\x1f"
 _LINES_ABOVE_HEADER = 50
 
 
+class _Header(NamedTuple):
+    names: list[str]
+    delimiter: str
+    is_spaced: bool  # As in "id, text".
+
+
 def read_delimited(source: Source) -> Iterator[Document | Reject]:
     csv.field_size_limit(MAX_DOCUMENT_CHARACTERS + 1)
     lines = source.lines()
     header = _find_header(source, lines)
     if header is None:
         return
-    names, delimiter = header
-    for number, cells in _rows(lines, delimiter):
+    names, delimiter = header.names, header.delimiter
+    for number, cells in _rows(lines, header):
         if isinstance(cells, csv.Error):
             yield source.reject(BadInput(f"the row cannot be split: {cells}"), line=number)
         elif any(cell.strip() for cell in cells[len(names) :]):
@@ -37,13 +44,16 @@ def read_delimited(source: Source) -> Iterator[Document | Reject]:
             yield record_document(source, record, number)
 
 
-def _find_header(source: Source, lines: Lines) -> tuple[list[str], str] | None:
+def _find_header(source: Source, lines: Lines) -> _Header | None:
     """The header is the first line that names the text column, which also shows the delimiter."""
     wanted = source.settings.text_column
     first = ""
     for _, line in islice(lines, _LINES_ABOVE_HEADER):
         first = first or line.strip()
-        splits = [(next(csv.reader([line], delimiter=each)), each) for each in _DELIMITERS]
+        splits = [
+            (next(csv.reader([line], delimiter=each, skipinitialspace=True)), each)
+            for each in _DELIMITERS
+        ]
         fitting = [split for split in splits if any(same_name(name, wanted) for name in split[0])]
         if fitting:
             check_decoded(line)
@@ -52,7 +62,8 @@ def _find_header(source: Source, lines: Lines) -> tuple[list[str], str] | None:
             for place, cell in enumerate(cells, 1):
                 name = cell.strip() or "column"
                 names.append(f"{name}_{place}" if name in names or not cell.strip() else name)
-            return names, delimiter if len(names) > 1 else _NO_DELIMITER
+            delimiter = delimiter if len(names) > 1 else _NO_DELIMITER
+            return _Header(names, delimiter, f"{delimiter} " in line)
     if first:
         raise BadInput(
             f"no header names a {wanted!r} column (the file starts {first[:80]!r}); "
@@ -61,8 +72,9 @@ def _find_header(source: Source, lines: Lines) -> tuple[list[str], str] | None:
     return None
 
 
-def _rows(lines: Lines, delimiter: str) -> Iterator[tuple[int, list[str] | csv.Error]]:
+def _rows(lines: Lines, header: _Header) -> Iterator[tuple[int, list[str] | csv.Error]]:
     """Yields each row with its first line's number. A stray quote spoils only its own line."""
+    delimiter = header.delimiter
     put_back: deque[tuple[int, str]] = deque()
     taken: list[tuple[int, str]] = []
 
@@ -73,7 +85,9 @@ def _rows(lines: Lines, delimiter: str) -> Iterator[tuple[int, list[str] | csv.E
 
     while True:
         try:
-            for cells in csv.reader(feed(), delimiter=delimiter, strict=True):
+            for cells in csv.reader(
+                feed(), delimiter=delimiter, skipinitialspace=header.is_spaced, strict=True
+            ):
                 yield taken[0][0], cells
                 taken.clear()
             return

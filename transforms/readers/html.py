@@ -1,6 +1,8 @@
 """HTML: the visible text, and its logical tree."""
 
+import re
 from collections.abc import Iterator
+from itertools import accumulate
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -10,6 +12,12 @@ from transforms.readers.outline import Outline
 from transforms.readers.source import MAX_DOCUMENT_CHARACTERS, Source
 
 MAX_DEPTH = 2_000
+_TOO_DEEP = f"elements are nested more than {MAX_DEPTH:,} deep"
+# Parsing is quadratic in the depth of these, so a rough count refuses the worst files before it.
+_CONTAINER_TAG = re.compile(
+    r"<(/?)(?:div|[uod]l|section|article|blockquote|center)\b", re.IGNORECASE
+)
+_HOPELESS_DEPTH = 10 * MAX_DEPTH
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _INVISIBLE = {"script", "style", "template", "noscript", "svg", "iframe", "title", "datalist"}
@@ -33,6 +41,9 @@ def read_html(source: Source) -> Iterator[Document]:
 
 
 def html_document(source: Source, markup: str) -> Document:
+    steps = (-1 if closes else 1 for closes in _CONTAINER_TAG.findall(markup))
+    if max(accumulate(steps), default=0) > _HOPELESS_DEPTH:
+        raise BadInput(_TOO_DEEP)
     outline = Outline()
     body = LexborHTMLParser(markup).body
     # Each entry is an element, whether it opened a block, and its remaining children.
@@ -52,7 +63,7 @@ def html_document(source: Source, markup: str) -> Document:
             outline.write(node.text_content or "")
         elif node.is_element_node and _is_visible(node):
             if len(stack) > MAX_DEPTH:
-                raise BadInput(f"elements are nested more than {MAX_DEPTH:,} deep")
+                raise BadInput(_TOO_DEEP)
             stack.append((node, _enter(node, outline), node.iter(include_text=True)))
     text, blocks = outline.finish()
     return Document(source.name, source.url, text, blocks=blocks)
