@@ -1,7 +1,9 @@
 """Starts the job's pipeline on the runner that was asked for."""
 
 import argparse
+import importlib
 import logging
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 _THREADS_A_PROCESS = 4
 # Each process puts its own copy of the models on the GPU.
 _PROCESSES_A_GPU = 4
+_MODEL_MANAGER = "apache_beam.ml.inference.model_manager"
 
 
 def is_local(runner: str) -> bool:
@@ -75,6 +78,13 @@ def pipeline(
 
 def _local_pipeline(beam_options: "PipelineOptions", workers: Workers) -> "beam.Pipeline":
     """Beam's own DirectRunner would download Prism when online, and use this engine when not."""
+    # RunInference can do without this module, which would import PyTorch into the launcher.
+    if _MODEL_MANAGER not in sys.modules:
+        sys.modules[_MODEL_MANAGER] = None  # type: ignore[assignment]
+        try:
+            importlib.import_module("apache_beam.ml.inference.base")
+        finally:
+            del sys.modules[_MODEL_MANAGER]
     import apache_beam as beam
     from apache_beam.options.pipeline_options import DirectOptions
     from apache_beam.runners.portability.fn_api_runner import FnApiRunner

@@ -16,6 +16,8 @@ from schemas.manifest import MANIFEST_FILE, OUTPUT_FORMAT, Manifest
 from schemas.tables import SCHEMAS, Tables
 
 _STAGING = "_relweave_staging"
+# Parquet needs several times the size of a row group's lists to code them.
+_ROW_GROUP_ROWS = 20_000
 _PART = re.compile(r"relweave-[0-9a-f]{8}-[\w-]+\.parquet")
 
 
@@ -167,9 +169,11 @@ class Output:
 
     def _read(self, path: str, columns: list[str] | None = None) -> pa.Table:
         with self._filesystem.open(path, "rb") as file:
-            return pq.ParquetFile(file).read(columns, use_threads=False)
+            parquet = pq.ParquetFile(file)
+            groups = range(parquet.num_row_groups)
+            return pa.concat_tables(parquet.read_row_group(n, columns, False) for n in groups)
 
     def _write(self, path: str, table: pa.Table) -> None:
         self._filesystem.makedirs(path.rpartition("/")[0], exist_ok=True)
         with self._filesystem.open(path, "wb") as file:
-            pq.write_table(table, file, compression="zstd")
+            pq.write_table(table, file, _ROW_GROUP_ROWS, compression="zstd")

@@ -5,6 +5,8 @@ all interfaces, and it hangs when one dies. So there, Beam's threads hand each s
 whose processes talk over pipes.
 """
 
+import threading
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ParamSpec, TypeVar
@@ -18,6 +20,8 @@ Result = TypeVar("Result")
 
 # An idle process ends after this long, so a launcher that is killed leaves none behind.
 _IDLE_SECONDS = 60
+_POOLS: dict["Workers", loky.ProcessPoolExecutor] = {}
+_LOCK = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -45,10 +49,21 @@ class Workers:
             self._pool().submit(work, *args)
 
     def stop(self) -> None:
-        if self.processes:
-            self._pool().shutdown(kill_workers=True)
+        with _LOCK:
+            pool = _POOLS.pop(self, None)
+        if pool:
+            pool.shutdown(kill_workers=True)
 
     def _pool(self) -> loky.ProcessPoolExecutor:
-        limits = dict.fromkeys(["OMP_NUM_THREADS", "RAYON_NUM_THREADS"], str(self.threads))
-        environment = limits | {"OPENBLAS_NUM_THREADS": "1"}
-        return loky.get_reusable_executor(self.processes, timeout=_IDLE_SECONDS, env=environment)
+        """Beam copies this object for each of its threads, and all copies share one pool."""
+        with _LOCK:
+            if self not in _POOLS:
+                limits = dict.fromkeys(["OMP_NUM_THREADS", "RAYON_NUM_THREADS"], str(self.threads))
+                # loky replaces a process that is idle or has grown, and nothing is lost by that.
+                warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+                _POOLS[self] = loky.ProcessPoolExecutor(
+                    self.processes,
+                    timeout=_IDLE_SECONDS,
+                    env=limits | {"OPENBLAS_NUM_THREADS": "1"},
+                )
+            return _POOLS[self]

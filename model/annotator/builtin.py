@@ -1,6 +1,7 @@
 """The built-in English annotator."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +14,9 @@ from model.neural.runtime import Runtime
 from model.ragged import Array
 from schemas.card import AnnotatorCard
 from schemas.document import LOCATION, NATIONALITY, Sentence
+
+# What the first and the last word of a mention must have.
+_EDGE_WORD = re.compile(r"""[^\W_]|[$£¥€₹%()!+"“”'’]""")
 
 
 class BuiltinAnnotator:
@@ -53,7 +57,7 @@ class BuiltinAnnotator:
         ):
             part = slice(start, start + len(words_))
             tagged = upos_names[part]
-            mentions = with_pronouns([_refine(span, tagged) for span in spans], words_, tagged)
+            mentions = with_pronouns(list(_refined(spans, words_, tagged)), words_, tagged)
             analyses.append(Analysis(tagged, head_list[part], deprel_names[part], mentions))
         return analyses
 
@@ -77,8 +81,14 @@ def _decode_mentions(tags: Array, bounds: Array, card: AnnotatorCard) -> list[li
     return spans
 
 
-def _refine(span: WordSpan, upos: list[str]) -> WordSpan:
-    """The training data calls both Spain and Spanish a location; the tag tells them apart."""
-    if span.type == LOCATION and upos[span.stop - 1] == "ADJ":
-        return span._replace(type=NATIONALITY)
-    return span
+def _refined(spans: list[WordSpan], words: list[str], upos: list[str]) -> Iterator[WordSpan]:
+    for start, stop, type_ in spans:
+        # The training data has hardly an emoji or a stray symbol, so the tagger lets them in.
+        while start < stop and not _EDGE_WORD.search(words[start]):
+            start += 1
+        while start < stop and not _EDGE_WORD.search(words[stop - 1]):
+            stop -= 1
+        if start < stop:
+            # It also calls both Spain and Spanish a location; the tag tells them apart.
+            is_adjective = type_ == LOCATION and upos[stop - 1] == "ADJ"
+            yield WordSpan(start, stop, NATIONALITY if is_adjective else type_)

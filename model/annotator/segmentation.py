@@ -9,8 +9,10 @@ import numpy as np
 from schemas.document import Document, Mention, Sentence
 from schemas.errors import BadInput
 
-# Running text is cut into pieces of at most this many words.
+# A sentence of running text that is longer than this is cut.
 CUT_SENTENCE_WORDS = 200
+# The pieces are much shorter, since a piece's distances grow with the cube of its length.
+_PIECE_WORDS = 80
 # A sentence that the input fixes cannot be cut, and parsing is quadratic in its length.
 MAX_SENTENCE_WORDS = 2_000
 
@@ -107,12 +109,12 @@ def _cut(sentence: Sentence, given: list[Mention]) -> Iterator[Sentence]:
     fresh_starts = names[1:-1][np.diff(names[:-1]) > 2 * _CLEARANCE + _LEAD] - _LEAD
     start = 0
     while start < len(words):
-        stop = start + CUT_SENTENCE_WORDS
+        stop = start + _PIECE_WORDS
         ahead = fresh_starts[np.searchsorted(fresh_starts, start, side="right") :]
         if len(ahead) and ahead[0] <= stop:
             stop = ahead[0]
         elif stop < len(words):
-            stop -= int(merit[start + CUT_SENTENCE_WORDS // 4 : stop][::-1].argmax())
+            stop -= int(merit[start + _PIECE_WORDS // 4 : stop][::-1].argmax())
         part = slice(start, stop)
         yield Sentence(words[part], sentence.word_starts[part], sentence.word_ends[part])
         start = stop

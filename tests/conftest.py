@@ -1,0 +1,60 @@
+import json
+
+import pandas as pd
+import pytest
+from hypothesis import settings
+
+from pipelines import extract as extract_command
+from schemas.settings import Settings
+from schemas.tables import SCHEMAS
+from transforms.readers import read_source
+from transforms.sources import find_sources
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _empty_cache(tmp_path_factory):
+    """Models are compiled afresh, so a stale cache can neither hide a fault nor cause one."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RELWEAVE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes text, bytes, or a list of records as JSON Lines. Returns the path."""
+
+    def write_file(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, list):
+            content = "".join(json.dumps(record) + "\n" for record in content)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return str(path)
+
+    return write_file
+
+
+@pytest.fixture
+def read(write):
+    """Writes a file, and returns what its reader yields."""
+
+    def read_file(name, content, **options):
+        (source,) = find_sources([write(name, content)], Settings(**options))
+        return list(read_source(source))
+
+    return read_file
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs the extract command on DirectRunner, and opens its tables as a user would."""
+
+    def run_job(*arguments, output="out", status=0):
+        folder = tmp_path / output
+        assert extract_command.main([*map(str, arguments), "--output", str(folder)]) == status
+        return {name: pd.read_parquet(folder / name) for name in SCHEMAS}
+
+    return run_job

@@ -1,0 +1,198 @@
+"""Trains real, very small encoders through the commands."""
+
+import json
+from itertools import product
+
+import pytest
+import safetensors.numpy
+import tokenizers
+import transformers
+
+from model import store
+from model.edt.training import EdtTask
+from pipelines import evaluate, train
+from pipelines.frames import extract
+from schemas.errors import RelweaveError
+
+PEOPLE = ["Ada", "Nils", "Lena", "Omar", "Rosa", "Theo"]
+THINGS = ["Aster", "Brill", "Corvo", "Dunlin"]
+VERBS = {"built": "maker_of", "sold": "seller_of", "saw": None}
+
+
+def examples(people=PEOPLE, **more):
+    records = []
+    for person, verb, thing in product(people, VERBS, THINGS):
+        text = f"{person} {verb} {thing}."
+        spans = [(0, len(person), "WHO"), (text.index(thing), len(text) - 1, "WHAT")]
+        entities = [dict(zip(("start", "end", "type"), span, strict=True)) for span in spans]
+        relations = [{"subject": "e1", "object": "e2", "label": VERBS[verb]}] * bool(VERBS[verb])
+        records.append({"text": text, "entities": entities, "relations": relations, **more})
+    return records
+
+
+@pytest.fixture(scope="module")
+def encoders(tmp_path_factory):
+    """Random encoders of two families, with a word-piece and a byte-level tokenizer."""
+    texts = [record["text"] for record in examples()] * 2
+    word_piece = tokenizers.BertWordPieceTokenizer()
+    word_piece.train_from_iterator(texts, show_progress=False)
+    byte_level = tokenizers.ByteLevelBPETokenizer()
+    byte_level.train_from_iterator(
+        texts, special_tokens=["<s>", "<pad>", "</s>", "<unk>", "<mask>"], show_progress=False
+    )
+    merges = [tuple(pair) for pair in json.loads(byte_level.to_str())["model"]["merges"]]
+    families = {
+        "bert": transformers.BertTokenizer(vocab=word_piece.get_vocab()),
+        "roberta": transformers.RobertaTokenizer(vocab=byte_level.get_vocab(), merges=merges),
+    }
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
+    folders = {}
+    for family, tokenizer in families.items():
+        transformers.set_seed(0)
+        config = transformers.AutoConfig.for_model(
+            family,
+            vocab_size=len(tokenizer),
+            intermediate_size=64,
+            max_position_embeddings=40,
+            **sizes,
+        )
+        folders[family] = tmp_path_factory.mktemp(family)
+        transformers.AutoModel.from_config(config).save_pretrained(folders[family])
+        tokenizer.save_pretrained(folders[family])
+    return folders
+
+
+@pytest.fixture
+def fit(encoders, tmp_path):
+    def fit_model(*arguments, output="model", family="bert", epochs=12):
+        options = ["--encoder", encoders[family], "--epochs", epochs, "--batch_pieces", 64]
+        options += ["--learning_rate", 5e-3, "--output", tmp_path / output]
+        assert train.main(list(map(str, [*options, *arguments]))) == 0
+        return tmp_path / output
+
+    return fit_model
+
+
+@pytest.fixture
+def scores(capsys):
+    def evaluate_json(*arguments):
+        capsys.readouterr()
+        assert evaluate.main([*map(str, arguments), "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    return evaluate_json
+
+
+def weights(folder):
+    return (folder / "weights.safetensors").read_bytes()
+
+
+@pytest.mark.parametrize(("family", "fine_tune"), [("bert", "adapters"), ("roberta", "full")])
+def test_a_trained_model_works_from_its_folder_alone(fit, write, scores, family, fine_tune):
+    dev = write("dev.jsonl", examples(PEOPLE[4:]))
+    data = write("train.jsonl", examples(PEOPLE[:4]))
+    folder = fit("--input", data, "--dev", dev, "--fine_tune", fine_tune, family=family)
+    card = store.read_card(folder)
+    assert card.labels == ["maker_of", "seller_of"]
+    assert card.provenance.scores == {"dev_f1": 1.0}
+    stored = safetensors.numpy.load(weights(folder))
+    assert any("word_embeddings" in name for name in stored) == (fine_tune == "full")
+    report = scores("--input", dev, "--model", folder)
+    assert (report["f1"], report["labels"]["maker_of"]["gold"]) == (1.0, 8)
+    assert not list((store.cache_folder() / "compiled").glob("*/failure.txt"))
+
+
+def test_a_run_that_stopped_after_pairs_trains_the_same_model(fit, write, run, tmp_path):
+    data = write("train.jsonl", examples())
+    run("--input", data, "--stop_after", "pairs")
+    direct = fit("--input", data, epochs=1)
+    assert weights(fit("--input", tmp_path / "out", output="b", epochs=1)) == weights(direct)
+    assert weights(fit("--input", data, "--seed", 1, output="c", epochs=1)) != weights(direct)
+
+
+def test_a_stopped_run_resumes_to_the_same_weights(fit, write, monkeypatch):
+    data = write("train.jsonl", examples())
+    whole = fit("--input", data, output="whole", epochs=3)
+    steps, loss = [], EdtTask.loss
+
+    def stop_once(task, batch):
+        steps.append(batch)
+        if len(steps) == 12:
+            raise KeyboardInterrupt
+        return loss(task, batch)
+
+    monkeypatch.setattr(EdtTask, "loss", stop_once)
+    with pytest.raises(KeyboardInterrupt):
+        fit("--input", data, epochs=3)
+    assert weights(fit("--input", data, epochs=3)) == weights(whole)
+    assert sum(map(len, steps[12:])) == 2 * len(examples())
+
+
+def test_the_best_epoch_on_dev_is_kept(fit, write, monkeypatch):
+    seen = []
+
+    def dev_scores(task):
+        seen.append(task.network.serialize_weights())
+        return {"f1": [0.2, 0.9, 0.5][len(seen) - 1]}
+
+    monkeypatch.setattr(EdtTask, "dev_scores", dev_scores)
+    assert weights(fit("--input", write("train.jsonl", examples()), epochs=3)) == seen[1] != seen[2]
+
+
+def test_a_relation_outside_labelled_for_is_not_learned_as_absent(fit, write):
+    silent = [
+        each | {"relations": []}
+        for each in examples(labelled_for=["seller_of"])
+        if "built" in each["text"]
+    ]
+    folder = fit("--input", write("train.jsonl", examples() + silent * 3))
+    relations = extract(silent, model=str(folder), precision="fp32")["relations"]
+    assert list(relations.relation) == ["maker_of"] * len(silent)
+
+
+def test_semeval_files_train_and_score(fit, write, scores):
+    labels = {"built": "Product-Producer(e2,e1)", "sold": "Entity-Origin(e2,e1)", "saw": "Other"}
+    blocks = (
+        f'{n}\t"<e1>{person}</e1> {verb} <e2>{thing}</e2>."\n{labels[verb]}\nComment:\n\n'
+        for n, (person, verb, thing) in enumerate(product(PEOPLE, VERBS, THINGS))
+    )
+    data = ["--input", write("train.txt", "".join(blocks)), "--format", "semeval"]
+    folder = fit(*data)
+    assert "Other" not in store.read_card(folder).labels
+    report = scores(*data, "--model", folder, "--precision", "fp32")
+    assert (report["metric"], report["f1"]) == ("semeval", 1.0)
+    assert list(report["labels"]) == ["Entity-Origin", "Product-Producer"]
+
+
+def test_an_annotator_learns_trees_and_a_users_own_types(fit, write, scores):
+    def block(*words):
+        rows = zip(
+            words,
+            ["PROPN", "VERB", "PROPN", "PUNCT"],
+            [2, 0, 2, 2],
+            ["nsubj", "root", "obj", "punct"],
+            strict=True,
+        )
+        lines = (
+            f"{n}\t{w}\t_\t{u}\t_\t_\t{h}\t{d}\t_\t_\n" for n, (w, u, h, d) in enumerate(rows, 1)
+        )
+        return "".join(lines) + "\n"
+
+    treebank = write(
+        "trees.conllu", "".join(block(*each, ".") for each in product(PEOPLE, VERBS, THINGS))
+    )
+    entities = write("entities.jsonl", examples())
+    folder = fit("--method", "annotator", "--input", treebank, entities, "--dev", treebank)
+    measured = ["--model", folder, "--precision", "fp32", "--metric"]
+    assert scores("--input", treebank, *measured, "attachment")["las"] == 1.0
+    assert scores("--input", entities, *measured, "mentions")["f1"] == 1.0
+    found = extract("Rosa sold Brill.", annotator=str(folder), model="none", precision="fp32")
+    assert found["mentions"][["text", "type"]].values.tolist() == [
+        ["Rosa", "WHO"],
+        ["Brill", "WHAT"],
+    ]
+
+
+def test_data_with_no_labels_is_refused(fit, write):
+    with pytest.raises(RelweaveError, match="has gold relations"):
+        fit("--input", write("a.txt", "Ada built Aster."))

@@ -1,0 +1,68 @@
+import json
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from schemas.document import Document
+from schemas.settings import Settings
+from transforms.annotate import annotate_shard
+from transforms.isolation import isolate
+from transforms.output import Output
+from transforms.read import ReadTask, read_shards, survey_shards, with_unique_ids
+from transforms.sources import find_sources
+
+DEEP = "[" * 200 + "1" + "]" * 200
+
+
+@given(st.lists(st.sampled_from(["a", "b", "a#2", "a#3", "a#2#2"])))
+def test_ids_become_unique_and_each_first_use_keeps_its_id(ids):
+    unique = [each.doc_id for each in with_unique_ids([Document(id_, "s", "") for id_ in ids])]
+    assert len(set(unique)) == len(ids)
+    assert all(unique[ids.index(id_)] == id_ for id_ in ids)
+
+
+@given(st.lists(st.booleans()))
+def test_only_the_failing_documents_are_rejected(fails):
+    ids = [str(number) for number in range(len(fails))]
+
+    def work(part):
+        if any(fails[part]):
+            raise KeyError("odd")
+        return ids[part]
+
+    results, rejects = isolate(work, ids, ids, "score")
+    assert [id_ for result in results for id_ in result] == [i for i in ids if not fails[int(i)]]
+    assert rejects["doc_id"].to_pylist() == [id_ for id_ in ids if fails[int(id_)]]
+
+
+def test_shards_agree_on_ids_and_on_carried_columns(write, tmp_path):
+    records = [
+        {"id": "x", "text": "", "n": 1, "mixed": 1, "meta": {"a": 1}, "empty": {}},
+        {"id": "x", "text": "", "n": 2.5, "mixed": "one", "meta": {"b": "c"}},
+        {
+            "id": "x",
+            "text": "",
+            "late": [1],
+            "mixed": [1],
+            "huge": 10**30,
+            "deep": json.loads(DEEP),
+        },
+    ]
+    output = Output(str(tmp_path / "out"))
+    task = ReadTask(0, find_sources([write("a.jsonl", records)], Settings()), shard_characters=1)
+    shards = survey_shards(read_shards(task, output), output)
+    tables = [output.read(annotate_shard(s, output, Settings()), "documents") for s in shards]
+    assert len(tables) == 3
+    assert all(table.schema == tables[0].schema for table in tables)
+
+    def column(name):
+        return [table[name][0].as_py() for table in tables]
+
+    assert column("doc_id") == ["x", "x#2", "x#3"]
+    assert column("n") == [1, 2.5, None]
+    assert column("mixed") == ["1", "one", "[1]"]
+    assert column("meta") == [{"a": 1, "b": None}, {"a": None, "b": "c"}, None]
+    assert column("late") == [None, None, [1]]
+    assert column("empty") == ["{}", None, None]
+    assert column("deep") == [None, None, DEEP]
+    assert column("huge") == [None, None, str(10**30)]
