@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from model.records.ontologies import load_ontology
 from schemas.document import Document, Reject
+from schemas.errors import RelweaveError
 from schemas.settings import Settings
 from schemas.tables import REJECTS, SCHEMAS, Tables, table_of
 from transforms.annotate import annotate
@@ -21,7 +22,7 @@ from transforms.score import score
 
 
 def extract(
-    texts: str | Iterable[str | dict[str, Any]] | pd.DataFrame, **options: Any
+    texts: str | dict[str, Any] | Iterable[str | dict[str, Any]] | pd.DataFrame, **options: Any
 ) -> dict[str, pd.DataFrame]:
     """Returns the eight tables. Models stay loaded between calls.
 
@@ -32,6 +33,8 @@ def extract(
     if isinstance(options.get("ontology"), str):
         options["ontology"] = [options["ontology"]]
     settings = Settings(**options)
+    if settings.format:
+        raise RelweaveError("This call takes plain text; `format` is for the command's files")
     ontology = load_ontology(settings.ontology)
     if isinstance(texts, pd.DataFrame):
         texts = (
@@ -45,7 +48,7 @@ def extract(
         record_document(
             source, each if isinstance(each, dict) else {settings.text_column: each}, row
         )
-        for row, each in enumerate([texts] if isinstance(texts, str) else texts, 1)
+        for row, each in enumerate([texts] if isinstance(texts, str | dict) else texts, 1)
     ]
     documents = with_unique_ids([item for item in items if isinstance(item, Document)])
     carried = pa.table(carried_columns(documents)).schema

@@ -8,7 +8,7 @@ from transforms.job import Job
 _SHOWN = 6
 _COUNTERS = {
     "sentence_cuts": "cuts were made in sentences that ran on too long",
-    "pairs_left_out": "distant pairs were left out of sentences with very many mentions",
+    "pairs_left_out": "distant pairs were left out of very long or crowded sentences",
     "repeated_ids": "documents repeat an id, and got #2, #3, ... after it",
 }
 

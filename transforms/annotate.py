@@ -33,7 +33,8 @@ def annotate(
             keep_trees=settings.annotator == "auto",
         )
         tables = _word_tables(annotated)
-        tables["pairs"], counters["pairs_left_out"] = pairs_table(annotated, tables["mentions"])
+        tables["pairs"], left_out = pairs_table(annotated, tables["mentions"])
+        counters["pairs_left_out"] += left_out
         extra = dict(zip(carried.names, conform(annotated, carried), strict=True))
         return {"documents": documents_table(annotated, extra), **tables}, counters
 

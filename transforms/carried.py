@@ -45,8 +45,10 @@ def _common_type(types: list[pa.DataType]) -> pa.DataType:
 
 def _array(values: list[Any], type_: pa.DataType | None = None) -> pa.Array:
     if type_ is not None and type_ != pa.string():
-        # Only a huge integer among fractions is changed by this cast, as in any float column.
-        return pa.array(values).cast(type_, safe=False)
+        try:
+            return pa.array(values, type_)
+        except _ARROW_ERRORS:  # A huge integer among fractions, which any float column rounds.
+            return pa.array(values).cast(type_, safe=False)
     try:
         array = pa.array(values, type_)
         if _fits_parquet(array.type):

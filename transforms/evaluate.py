@@ -1,5 +1,6 @@
 """The evaluation job: gold files and a model or its predictions in, scores out."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
@@ -20,6 +21,8 @@ from transforms.read import documents_table
 from transforms.readers.semeval import read_answers
 from transforms.score import score
 from transforms.sources import find_sources
+
+_LOG = logging.getLogger(__name__)
 
 Report = dict[str, Any]
 
@@ -45,13 +48,20 @@ def _relations(documents: list[Document], settings: Settings, predictions: str |
         unlabelled = [replace(document, gold_relations=None) for document in documents]
         return score(annotate_corpus(unlabelled, settings), settings)["relations"]
     run = Output(predictions)
+    if run.manifest().settings["stop_after"]:
+        raise RelweaveError(f"{predictions} stopped after pairs, so it holds no predictions")
     _check_ids(documents, run.table("documents", ["doc_id"])[0].to_pylist(), predictions)
     return run.table("relations")
 
 
 def _check_ids(gold: list[Document], predicted_ids: list[str], predictions: str) -> None:
-    if {document.doc_id for document in gold}.isdisjoint(predicted_ids):
+    missing = {document.doc_id for document in gold}.difference(predicted_ids)
+    if len(missing) == len(gold):
         raise RelweaveError(f"No doc_id of the gold data is in {predictions}")
+    if missing:
+        _LOG.warning(
+            "%d gold documents are not in %s, and count as missed", len(missing), predictions
+        )
 
 
 def _semeval_counts(

@@ -86,7 +86,10 @@ def _expand(pattern: str, settings: Settings) -> Iterator[Source]:
                 name for name in sorted(files) if not _is_skipped(posixpath.relpath(name, match))
             ]
             if not kept and any(map(is_relweave_file, files)):
-                raise RelweaveError(f"{pattern} is not a finished run: it has no {MANIFEST_FILE}")
+                raise RelweaveError(
+                    f"{pattern} holds Relweave's tables but no {MANIFEST_FILE}: "
+                    "give the top folder of a finished run"
+                )
             yield from (source(files[name], base) for name in kept)
 
 

@@ -13,22 +13,22 @@ from schemas.settings import MentionSource
 
 def split_documents(
     documents: Sequence[Document], annotator: Annotator
-) -> tuple[list[Document], Counter[str]]:
-    """Returns the documents with sentences of words."""
+) -> tuple[list[Document], list[set[int]]]:
+    """Returns the documents with sentences of words, and where each had long sentences cut."""
     stretches = [passages(each) if each.sentences is None else [] for each in documents]
     texts = [text for found in stretches for _, text in found]
     split = iter(annotator.split(texts) if texts else [])
-    counters: Counter[str] = Counter()
-    results = []
+    results, all_cuts = [], []
     for document, found in zip(documents, stretches, strict=True):
+        cuts: set[int] = set()
         if document.sentences is None:
             sentences = [_shifted(each, start) for start, _ in found for each in next(split)]
             sentences, cuts = settle(document, sentences)
-            counters["sentence_cuts"] += cuts
             document = replace(document, sentences=sentences)
         check_sentences(document)
         results.append(document)
-    return results, counters
+        all_cuts.append(cuts)
+    return results, all_cuts
 
 
 def annotate_documents(
@@ -52,7 +52,7 @@ def annotate_documents(
         documents = [
             each if each.asked_pair else replace(each, mentions=None) for each in documents
         ]
-    documents, counters = split_documents(documents, annotator)
+    documents, cuts = split_documents(documents, annotator)
     wanted = [
         sentence.words
         for document in documents
@@ -82,7 +82,18 @@ def annotate_documents(
             sentences.append(sentence)
             kept += given
         results.append(replace(document, sentences=sentences, mentions=kept))
-    return results, counters
+    parted = sum(map(_pairs_across, results, cuts))
+    return results, Counter(sentence_cuts=sum(map(len, cuts)), pairs_left_out=parted)
+
+
+def _pairs_across(document: Document, cuts: set[int]) -> int:
+    """Counts the ordered pairs of mentions that the cuts parted."""
+    pairs = earlier = 0
+    for sentence, mentions in mentions_by_sentence(document) if cuts else []:
+        earlier *= sentence.start in cuts
+        pairs += 2 * earlier * len(mentions)
+        earlier += len(mentions)
+    return pairs
 
 
 def _shifted(sentence: Sentence, shift: int) -> Sentence:

@@ -38,13 +38,13 @@ def passages(document: Document) -> list[tuple[int, str]]:
     return [(start, passage) for start, passage in found if passage]
 
 
-def settle(document: Document, sentences: list[Sentence]) -> tuple[list[Sentence], int]:
+def settle(document: Document, sentences: list[Sentence]) -> tuple[list[Sentence], set[int]]:
     """Cuts sentences that are too long, and joins those that a given mention spans.
 
-    Returns the sentences and the number of cuts.
+    Returns the sentences and the start of each that a cut began.
     """
     if document.asked_pair:
-        return [_joined(sentences)], 0
+        return [_joined(sentences)], set()
     given = sorted(document.mentions or [], key=lambda mention: mention.start)
     pieces = [piece for sentence in sentences for piece in _cut(sentence, given)]
     groups: list[list[Sentence]] = []
@@ -56,7 +56,8 @@ def settle(document: Document, sentences: list[Sentence]) -> tuple[list[Sentence
         while seen < len(given) and given[seen].start < piece.end:
             reach = max(reach, given[seen].end)
             seen += 1
-    return [_joined(group) for group in groups], len(pieces) - len(sentences)
+    cuts = {group[0].start for group in groups} - {sentence.start for sentence in sentences}
+    return [_joined(group) for group in groups], cuts
 
 
 def check_sentences(document: Document) -> None:

@@ -16,6 +16,8 @@ Row = dict[str, Any]
 
 # Keeps a relation's log-odds positive and finite, whatever the model's threshold.
 _SCORE_RANGE = (0.51, 0.9999)
+# Above these log-odds, the regression's differences say nothing.
+_CERTAIN = 3.0
 
 
 def document_records(
@@ -63,7 +65,9 @@ def _layout_links(
     pairs, odds = log_odds(values, concept.key, tree, weights)
     for (first, second), weight in zip(pairs.tolist(), odds.tolist(), strict=True):
         if not (values[first].owner and values[second].owner):
-            yield first, second, weight
+            # Among values that all fit, the surer one wins, and then the earlier.
+            sureness = values[first].score * values[second].score
+            yield first, second, min(weight, _CERTAIN * sureness)
 
 
 def _owner_links(values: Sequence[Value], concept: Concept) -> Iterator[tuple[int, int, float]]:

@@ -28,7 +28,8 @@ def labelled_spans(
         return
     names = "|".join(re.escape(label) for label in sorted(labels, key=len, reverse=True))
     inline = re.compile(rf"(?<![\w-])({names})\.? ?:", re.IGNORECASE)
-    by_cell = _cell_properties(tree, labels)
+    title = next((name for name, spec in specs.items() if spec.kind == "title"), None)
+    by_cell = _cell_properties(tree, labels, title)
     announced = None
     for line in tree.lines:
         block, text = tree.blocks[line], tree.text_of(line)
@@ -46,7 +47,9 @@ def labelled_spans(
                 yield each, block.start + start, block.start + end
 
 
-def _cell_properties(tree: LogicalTree, labels: Mapping[str, str]) -> dict[int, str | None]:
+def _cell_properties(
+    tree: LogicalTree, labels: Mapping[str, str], title: str | None
+) -> dict[int, str | None]:
     """A table is labelled along its top or down its side, whichever has more known labels."""
 
     def property_of(header: str | None) -> str | None:
@@ -69,6 +72,8 @@ def _cell_properties(tree: LogicalTree, labels: Mapping[str, str]) -> dict[int, 
         name = None
         for cell in cells:
             name = own[cell] or (name if tree.blocks[cell].column else None)
+            if down and cell == cells[0] and not tree.text_of(cell):
+                name = title  # Beside an empty corner stand the columns' titles.
             properties[cell] = None if own[cell] else name
     return properties
 

@@ -1,5 +1,6 @@
 """Finds the values of a concept's properties: in the relations, and in the page's layout."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -65,19 +66,25 @@ def layout_values(concept: Concept, tree: LogicalTree) -> list[Value]:
         for line in tree.lines
         for match in pattern.finditer(tree.text, tree.blocks[line].start, tree.blocks[line].end)
     ]
+    ignored = {name: _BLANKS | set(map(plain, spec.ignore)) for name, spec in specs.items()}
+    matched = [each for each in matched if not _follows(tree, each, specs[each.property].ignore)]
     found += _clear_of(found, matched)
     for name, spec in specs.items():
         if spec.kind == "title":
             firm = sorted(value.start for value in found if not specs[value.property].weak)
             guesses = [Value(name, *span, GUESSED) for span in titles(tree, firm)]
             found += _clear_of(found, [t for t in guesses if _text(tree, t) not in labels])
-    ignored = {name: _BLANKS | set(map(plain, spec.ignore)) for name, spec in specs.items()}
     kept = (value for value in found if _text(tree, value) not in ignored[value.property])
     return sorted(kept, key=lambda value: (value.start, value.end))
 
 
 def _text(tree: LogicalTree, value: Value) -> str:
     return plain(tree.text[value.start : value.end])
+
+
+def _follows(tree: LogicalTree, value: Value, labels: list[str]) -> bool:
+    before = plain(tree.text[max(value.start - 40, 0) : value.start])
+    return any(re.search(rf"\b{re.escape(plain(label))}$", before) for label in labels)
 
 
 def _clear_of(taken: list[Value], values: Iterable[Value]) -> list[Value]:

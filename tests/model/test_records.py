@@ -38,6 +38,7 @@ LAYOUTS = {
     "rows.html": "<table><tr><td>Hotel<td>Address<td>Phone"
     + each("<tr><td>{name}<td>{address}<td>{phone}", "{}"),
     "columns.html": f"<table>{sideways()}</table>",
+    "compared.html": f"<table>{sideways().replace('Name', '')}</table>",
     "forms.html": each(
         "<table><tr><th>Name<td>{name}<tr><th>Address<td>{address}<tr><th>Phone<td>{phone}</table>",
         "{}",
@@ -90,6 +91,21 @@ def test_equal_strings_stay_separate_values(write):
     assert [row["start"] for row in values if row["text"] == "40"] == [15, 39]
     found = [[row["name"], row["weight"], row["cost"]] for row in instances]
     assert found == [["A", "40", None], ["B", None, "40"]]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Tel: 01225 460 333", "Fax: 01225 460 334"],
+        ["Fax 01225 460 334", "01225 460 333"],
+        ["01225 460 334", "Tel: 01225 460 333"],
+        ["01225 460 333", "01225 460 334"],
+    ],
+)
+def test_of_two_numbers_the_labelled_or_else_the_first_is_the_phone(write, lines):
+    page = "<h1>Rose Inn</h1><h2>Find us</h2><p>" + "<p>".join(lines)
+    _, instances = records(write("inn.html", page), "listings")
+    assert [(row["name"], row["phone"]) for row in instances] == [("Rose Inn", "01225 460 333")]
 
 
 def test_prose_with_a_price_is_no_listing(write):

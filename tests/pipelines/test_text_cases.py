@@ -90,16 +90,16 @@ def test_text_with_no_punctuation_is_cut_into_bounded_pieces():
     assert sentences.words.map(len).sum() == 60_000
 
 
-def test_a_list_of_300_names_is_bounded_and_what_is_left_out_is_counted(write, run, capsys):
+@pytest.mark.parametrize("count", [60, 300])
+def test_a_list_of_names_is_bounded_and_what_is_left_out_is_counted(write, run, capsys, count):
     first = "Anna Boris Carla David Elena Felix Greta Hugo Irene Jonas Karin Lukas Maria Nils Olga"
     last = "Adams Berg Costa Duval Evans Frank Gomez Hall Ito Jones Klein Lopez Meyer Novak Olsen"
     last += " Park Quinn Rossi Smith Tanaka"
-    names = [f"{a} {b}" for a in first.split() for b in last.split()]
+    names = [f"{a} {b}" for a in first.split() for b in last.split()][:count]
     tables = run("--input", write("a.txt", f"The guests were {', '.join(names)}."))
     assert list(tables["mentions"].text) == names
     assert tables["pairs"].groupby("sentence_index").size().max() <= MAX_PAIRS_A_SENTENCE
-    sizes = tables["mentions"].groupby("sentence_index").size()
-    left_out = (sizes * (sizes - 1)).sum() - len(tables["pairs"])
+    left_out = count * (count - 1) - len(tables["pairs"])
     assert f"{left_out:,} distant pairs were left out" in capsys.readouterr().out
 
 
@@ -115,6 +115,10 @@ def test_a_document_that_cannot_be_annotated_leaves_its_neighbours():
     tables = extract(["One.", blank, "Three."])
     assert list(tables["documents"].text) == ["One.", "Three."]
     assert tables["rejects"][["doc_id", "stage"]].values.tolist() == [["bad", "annotate"]]
+
+
+def test_one_record_is_one_document():
+    assert list(extract({"text": "Hi."})["documents"].text) == ["Hi."]
 
 
 def test_a_data_frames_other_columns_are_carried():

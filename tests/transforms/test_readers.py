@@ -100,6 +100,7 @@ def test_any_bytes_give_documents_or_rejects_that_name_the_file(read, content, f
         (b'{"body": "x"}', "--text_column"),
         (b'{"text": null}', "null"),
         (b'{"text": "caf\xe9"}', "--encoding"),
+        (rb'{"text": "Hi \ud83d"}', "after 'Hi ' is not valid; it is half"),
         (b"[" * 100_000, "JSON"),
         (b'{"text": "ab", "entities": [{"start": 1, "end": 9}]}', "not inside"),
         (b'{"text": "ab", "entities": [{"start": 1}]}', "entities.0.end"),
@@ -122,13 +123,14 @@ def test_a_broken_row_is_one_reject_between_two_documents(read, bad):
 
 
 def test_quotes_in_an_unquoted_tsv_file_stay_in_the_text(read):
-    rows = [("1", '"Yes," she said.'), ("2", '"Never closed'), ("3", "c")]
+    rows = [("1", '"Yes," she said.'), ("2", '"Open'), ("3", "c"), ("4", 'Six feet 2"')]
     assert summary(read("a.tsv", "id\ttext\n" + "".join(f"{a}\t{b}\n" for a, b in rows))) == rows
 
 
-def test_a_truncated_archive_keeps_what_came_before(read):
-    lines = "".join(json.dumps({"text": f"Line {n * n}"}) + "\n" for n in range(9000))
-    *documents, reject = read("a.jsonl.gz", gzip.compress(lines.encode())[:-2000])
+@pytest.mark.parametrize(("count", "missing"), [(9000, 2000), (20, 8)])
+def test_a_truncated_archive_keeps_what_came_before(read, count, missing):
+    lines = "".join(json.dumps({"text": f"Line {n * n}"}) + "\n" for n in range(count))
+    *documents, reject = read("a.jsonl.gz", gzip.compress(lines.encode())[:-missing])
     assert [each.text for each in documents] == [f"Line {n * n}" for n in range(len(documents))]
     assert f"after {len(documents):,} records" in reject.reason
 

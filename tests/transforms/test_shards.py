@@ -1,5 +1,6 @@
 import json
 
+import fsspec
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -66,3 +67,18 @@ def test_shards_agree_on_ids_and_on_carried_columns(write, tmp_path):
     assert column("empty") == ["{}", None, None]
     assert column("deep") == [None, None, DEEP]
     assert column("huge") == [None, None, str(10**30)]
+
+
+@given(
+    st.recursive(
+        st.none() | st.integers(0, 9),
+        lambda inner: st.lists(inner) | st.fixed_dictionaries({"a": inner, "b": st.none()}),
+    )
+)
+def test_any_json_value_is_carried_whole(value):
+    output = Output("memory://carried")
+    fsspec.filesystem("memory").pipe_file("/a.jsonl", json.dumps({"text": "", "x": value}).encode())
+    task = ReadTask(0, find_sources(["memory://a.jsonl"], Settings()), shard_characters=1)
+    (shard,) = survey_shards(read_shards(task, output), output)
+    carried = output.read(annotate_shard(shard, output, Settings()), "documents")["x"][0].as_py()
+    assert (json.loads(carried) if isinstance(carried, str) else carried) == value

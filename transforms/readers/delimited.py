@@ -88,6 +88,12 @@ def _rows(lines: Lines, header: _Header) -> Iterator[tuple[int, list[str] | csv.
             for cells in csv.reader(
                 feed(), delimiter=delimiter, skipinitialspace=header.is_spaced, strict=True
             ):
+                if (
+                    len(taken) > 1
+                    and delimiter == "\t"
+                    and all(line.count("\t") == len(header.names) - 1 for _, line in taken)
+                ):
+                    raise csv.Error("two stray quotes would join rows that are each complete")
                 yield taken[0][0], cells
                 taken.clear()
             return

@@ -42,7 +42,8 @@ def record_document(source: Source, record: object, line: int) -> Document | Rej
     try:
         if not isinstance(record, dict):
             raise BadInput(f"expected an object, found {type(record).__name__}")
-        check_decoded("".join(_strings(record)))
+        for string in _strings(record):
+            check_decoded(string)
         id_key = _key(record, source.settings.id_column)
         text_key = _key(record, source.settings.text_column)
         given_id = record[id_key] if id_key else None

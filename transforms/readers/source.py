@@ -24,9 +24,11 @@ def check_decoded(text: str) -> None:
     except UnicodeEncodeError as error:
         line = text.count("\n", 0, error.start) + 1
         shown = text[max(0, error.start - 20) : error.start].rpartition("\n")[2]
+        is_byte = "\udc80" <= text[error.start] <= "\udcff"
+        advice = "if the file is not UTF-8, give its --encoding, such as cp1252"
         raise BadInput(
             f"the character after {shown!r}{f' on line {line}' * (line > 1)} is not valid; "
-            "if the file is not UTF-8, give its --encoding, such as cp1252"
+            + (advice if is_byte else "it is half of an escaped surrogate pair")
         ) from error
 
 
@@ -51,7 +53,7 @@ class Source:
     def open_text(self) -> Iterator[IO[str]]:
         """Bytes that cannot be decoded are kept as surrogates, to reject only their document."""
         with self.open_bytes() as file:
-            head = file.read(4096)
+            head = file.read(4096 if self.format == "html" else 4)
         encoding, mark = read_bom(head)
         if self.format == "html":
             encoding = encoding or html_body_declared_encoding(head)

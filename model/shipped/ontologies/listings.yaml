@@ -5,8 +5,10 @@ concepts:
       name:
         kind: title
         labels: [name, hotel, hotel name, restaurant, shop, business, venue]
-        ignore: [about, amenities, booking, contact, contact details, contact us, details,
-                 directions, facilities, getting there, information, reservations, rooms]
+        ignore: [about, about us, amenities, book now, booking, contact, contact details,
+                 contact us, details, directions, facilities, find us, get in touch, getting here,
+                 getting there, how to find us, information, menu, our rooms, reservations, rooms,
+                 visit us, where to find us]
         required: true
         weak: true
       address:
@@ -15,6 +17,7 @@ concepts:
       phone:
         kind: phone
         labels: [phone, telephone, tel, phone number, call]
+        ignore: [fax, fax number]
       email:
         kind: email
         labels: [email, e-mail, mail]
