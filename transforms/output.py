@@ -3,7 +3,8 @@
 import re
 import uuid
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -24,6 +25,15 @@ _PART = re.compile(r"relweave-[0-9a-f]{8}-[\w-]+\.parquet")
 def is_relweave_file(path: str) -> bool:
     name = path.rpartition("/")[2]
     return name == MANIFEST_FILE or bool(_PART.fullmatch(name))
+
+
+@contextmanager
+def _storage_errors() -> Iterator[None]:
+    """Beam would turn a full disk or a denied write into a RuntimeError with a traceback."""
+    try:
+        yield
+    except OSError as error:
+        raise RelweaveError(f"Cannot use the output folder: {explain(error)}") from error
 
 
 @dataclass(frozen=True)
@@ -93,6 +103,7 @@ class Output:
             return SCHEMAS[table].empty_table()
         return self._read(f"{self._root}/{_STAGING}/{table}/{name}", columns)
 
+    @_storage_errors()
     def commit(
         self, shards: Sequence[Shard], schemas: dict[str, pa.Schema], manifest: Manifest
     ) -> Manifest:
@@ -167,12 +178,14 @@ class Output:
             path for table in SCHEMAS for path in self._filesystem.find(f"{self._root}/{table}")
         }
 
+    @_storage_errors()
     def _read(self, path: str, columns: list[str] | None = None) -> pa.Table:
         with self._filesystem.open(path, "rb") as file:
             parquet = pq.ParquetFile(file)
             groups = range(parquet.num_row_groups)
             return pa.concat_tables(parquet.read_row_group(n, columns, False) for n in groups)
 
+    @_storage_errors()
     def _write(self, path: str, table: pa.Table) -> None:
         self._filesystem.makedirs(path.rpartition("/")[0], exist_ok=True)
         with self._filesystem.open(path, "wb") as file:

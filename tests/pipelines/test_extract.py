@@ -154,6 +154,11 @@ def test_a_folder_with_someone_elses_tables_is_refused(write, run, tmp_path, nam
     assert (tmp_path / "out" / name).read_text() == "{}"
 
 
+def test_an_output_that_cannot_be_written_is_a_clear_error(write, run):
+    with pytest.raises(RelweaveError, match=r"Cannot use the output folder: .*a\.txt/out"):
+        run("--input", write("a.txt", NEWS), output="a.txt/out")
+
+
 def test_the_stages_run_in_a_users_pipeline_on_any_filesystem_with_bundles_repeated(write):
     job, tasks = plan_job([write("a.txt", NEWS)], "memory://results", Settings())
     with beam.Pipeline(FnApiRunner(bundle_repeat=1), PipelineOptions([])) as pipeline:
