@@ -96,6 +96,17 @@ def test_int8_is_close_to_fp32_and_does_not_depend_on_the_batch(general):
     assert 0 < np.abs(together - exact).mean() < 0.002
 
 
+def test_half_precision_as_on_a_gpu_is_close_to_fp32(general):
+    tables = tables_of(TEXTS)
+    full, half = (
+        EdtScorer(store.read_card(general), Runtime.of(network)).scores(
+            tables["sentences"], tables["pairs"]
+        )
+        for network in (load_network(general), load_network(general).half())
+    )
+    assert np.abs(full - half).max() < 0.03
+
+
 def test_the_loss_is_zhou_et_als_and_ignores_unlabelled_relations():
     margins = torch.tensor([[2.0, 1.0, -1.0, 5.0]], requires_grad=True)
     positive = torch.tensor([[True, True, False, False]])

@@ -1,10 +1,21 @@
 """Runs the real Stanza code on a tiny German model set, made here by Stanza's own trainers."""
 
+import hashlib
 import json
+import os
 import random
+import shutil
+import subprocess
+import sys
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
+import pandas as pd
 import pytest
 from stanza.models import lemmatizer, mwt_expander, ner_tagger, parser, tagger, tokenizer
+from stanza.resources.common import DEFAULT_RESOURCES_VERSION
 from stanza.utils.datasets import prepare_tokenizer_data
 
 from pipelines.frames import extract
@@ -127,3 +138,28 @@ def test_missing_models_stop_the_job_before_it_starts(stanza_dir, write, run, la
     source = write("a.txt", "Hei.")
     with pytest.raises(RelweaveError, match=f"Stanza's models for '{language}'"):
         run("--input", source, "--language", language, "--stanza_dir", stanza_dir + folder)
+
+
+def test_models_are_fetched_from_the_hub_once(stanza_dir, write, tmp_path):
+    hub = tmp_path / "hub"
+    archive = Path(shutil.make_archive(hub / "default", "zip", f"{stanza_dir}/de"))
+    requested = []
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            requested.append(self.path)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=hub)) as server:
+        url = f"http://127.0.0.1:{server.server_port}"
+        resources = json.loads(Path(stanza_dir, "resources.json").read_text())
+        resources["de"]["default_md5"] = hashlib.md5(archive.read_bytes()).hexdigest()
+        resources["url"] = url + "/{filename}"
+        (hub / f"resources_{DEFAULT_RESOURCES_VERSION}.json").write_text(json.dumps(resources))
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        command = [sys.executable, "-m", "pipelines.extract", "--language", "de"]
+        command += ["--input", write("a.txt", "Anna arbeitet im Rathaus.")]
+        places = {"STANZA_RESOURCES_URL": url, "STANZA_RESOURCES_DIR": str(tmp_path / "models")}
+        subprocess.run(command, cwd=tmp_path, env=os.environ | places, check=True)
+        server.shutdown()
+    assert list(pd.read_parquet(tmp_path / "output/mentions").text) == ["Anna", "Rathaus"]
+    assert requested == [f"/resources_{DEFAULT_RESOURCES_VERSION}.json", "/default.zip"]
