@@ -62,7 +62,7 @@ def pipeline(
             yield remote
         return
 
-    if beam_flags:
+    if beam_flags:  # A misspelt option is refused before any model is compiled.
         _beam_options(beam_flags, parser)
     prepare_models(job.settings)
     try:

@@ -68,3 +68,8 @@ class Settings(BaseModel):
     @property
     def is_english(self) -> bool:
         return self.language.replace("_", "-").split("-")[0] in ("en", "eng", "english")
+
+    @property
+    def language_code(self) -> str:
+        """The language as cards and Stanza name it: every spelling of English is `en`."""
+        return "en" if self.is_english else self.language

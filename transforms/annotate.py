@@ -35,7 +35,7 @@ def annotate(
         tables = _word_tables(annotated)
         tables["pairs"], left_out = pairs_table(annotated, tables["mentions"])
         counters["pairs_left_out"] += left_out
-        extra = dict(zip(carried.names, conform(annotated, carried), strict=True))
+        extra = conform(annotated, carried)
         return {"documents": documents_table(annotated, extra), **tables}, counters
 
     sources, doc_ids = [each.source for each in documents], [each.doc_id for each in documents]

@@ -28,11 +28,11 @@ def common_schema(schemas: Iterable[pa.Schema]) -> pa.Schema:
     return pa.schema({name: _common_type(each) for name, each in types.items()})
 
 
-def conform(documents: Sequence[Document], schema: pa.Schema) -> list[pa.Array]:
-    return [
-        _array([document.carried.get(field.name) for document in documents], field.type)
+def conform(documents: Sequence[Document], schema: pa.Schema) -> dict[str, pa.Array]:
+    return {
+        field.name: _array([each.carried.get(field.name) for each in documents], field.type)
         for field in schema
-    ]
+    }
 
 
 def _common_type(types: list[pa.DataType]) -> pa.DataType:

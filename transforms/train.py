@@ -22,6 +22,7 @@ from schemas.errors import RelweaveError
 from schemas.settings import Settings
 from schemas.tables import Tables
 from transforms.corpus import annotate_corpus, read_corpus, with_gold_relations
+from transforms.readers.source import Source
 from transforms.sources import find_sources
 
 _LOG = logging.getLogger(__name__)
@@ -45,7 +46,8 @@ def train(job: TrainingJob) -> dict[str, float]:
     """Trains, or resumes the same job, and writes the model folder. Returns the dev scores."""
     _check_output(job.output)
     device = choose_device(job.settings.device)
-    checkpoint = _checkpoint_path(job)
+    sources = [find_sources(inputs, job.settings) for inputs in (job.inputs, job.dev)]
+    checkpoint = _checkpoint_path(job, sources)
     torch.manual_seed(job.options.seed)
     task = _TASKS[job.method](job)
     if job.start_from:
@@ -53,13 +55,13 @@ def train(job: TrainingJob) -> dict[str, float]:
     _LOG.info("Training on %s sentences, on %s", f"{len(task.pieces.lengths):,}", device)
     scores = fit(task, job.options, device=device, checkpoint=checkpoint)
     provenance = Provenance(
-        data=[source.name for source in find_sources(job.inputs, job.settings)],
+        data=[source.name for source in sources[0]],
         licence=job.licence,
         command=job.command,
         training=job.options,
         scores={f"dev_{name}": round(score, 4) for name, score in scores.items()},
     )
-    language = "en" if job.settings.is_english else job.settings.language
+    language = job.settings.language_code
     card = task.card.model_copy(update={"provenance": provenance, "language": language})
     store.save_model(job.output, card, task.network.serialize_weights())
     checkpoint.unlink()
@@ -100,9 +102,8 @@ def _check_output(url: str) -> None:
     filesystem.makedirs(path, exist_ok=True)
 
 
-def _checkpoint_path(job: TrainingJob) -> Path:
+def _checkpoint_path(job: TrainingJob, sources: list[list[Source]]) -> Path:
     """Only the same files, options and output find a checkpoint again."""
-    sources = [find_sources(inputs, job.settings) for inputs in (job.inputs, job.dev)]
     output = fsspec.url_to_fs(job.output)[1]
     identity = repr((job.method, sources, job.encoder, job.options, job.start_from, output))
     name = hashlib.sha256(identity.encode()).hexdigest()[:24]

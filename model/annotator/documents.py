@@ -90,7 +90,8 @@ def _pairs_across(document: Document, cuts: set[int]) -> int:
     """Counts the ordered pairs of mentions that the cuts parted."""
     pairs = earlier = 0
     for sentence, mentions in mentions_by_sentence(document) if cuts else []:
-        earlier *= sentence.start in cuts
+        if sentence.start not in cuts:
+            earlier = 0
         pairs += 2 * earlier * len(mentions)
         earlier += len(mentions)
     return pairs

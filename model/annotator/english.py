@@ -19,6 +19,7 @@ PRONOUNS = {
     ),
     "ADV": frozenset({"where"}),
 }
+_PRONOUN_FORMS = PRONOUNS["PRON"] | PRONOUNS["ADV"]
 
 
 def split_english(passage: str) -> list[Sentence]:
@@ -77,8 +78,7 @@ def _word_spans(sentence: str, shift: int) -> tuple[list[int], list[int]]:
 
 def is_pronoun(text: str, type_: str) -> bool:
     """Given entities may be pronouns under any type. "US" and "IT" are none."""
-    forms = PRONOUNS["PRON"] | PRONOUNS["ADV"]
-    return type_ == PRONOUN or text[:1].lower() + text[1:] in forms
+    return type_ == PRONOUN or text[:1].lower() + text[1:] in _PRONOUN_FORMS
 
 
 def with_pronouns(names: list[WordSpan], words: list[str], upos: list[str]) -> list[WordSpan]:

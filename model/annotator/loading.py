@@ -31,8 +31,9 @@ def load_annotator(settings: Settings) -> Annotator:
     """Models stay loaded for the life of the process."""
     folder = annotator_folder(settings)
     if folder is None:
-        language = "en" if settings.is_english else settings.language
-        return _load_stanza(language, settings.stanza_dir, choose_device(settings.device))
+        return _load_stanza(
+            settings.language_code, settings.stanza_dir, choose_device(settings.device)
+        )
     card = store.read_card(folder)
     assert isinstance(card, AnnotatorCard)
     runtime = load_runtime(folder, device=settings.device, precision=settings.precision)

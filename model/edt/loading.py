@@ -19,7 +19,7 @@ def scorer_folder(settings: Settings) -> Path | None:
     card = store.read_card(folder)
     if not isinstance(card, EdtCard):
         raise RelweaveError(f"{name} is an annotator, not a relation model: give it to --annotator")
-    if card.language != ("en" if settings.is_english else settings.language):
+    if card.language != settings.language_code:
         raise RelweaveError(
             f"The model {name} was trained on {card.language!r}, but --language is "
             f"{settings.language!r}"
