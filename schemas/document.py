@@ -15,6 +15,8 @@ MISC = "MISC"
 PRONOUN = "PRONOUN"
 UNTYPED = "ENTITY"
 
+PATH_JOINER = " > "
+
 # Corpora and Stanza's models spell the same few types in many ways.
 _TYPE_SPELLINGS = {
     "PER": PERSON,
@@ -101,7 +103,7 @@ class GoldRelation:
 
 @dataclass(slots=True)
 class Block:
-    """A node of the logical tree of a marked-up document. A parent comes before its children."""
+    """A node of a document's logical tree. A parent comes before its children."""
 
     kind: str
     start: int
@@ -109,7 +111,11 @@ class Block:
     parent: int
     row: int = -1
     column: int = -1
+    # A cell's column headers, outermost first and joined by `PATH_JOINER`; an XML field's name.
     header: str | None = None
+    row_header: str | None = None
+    row_span: int = 1
+    column_span: int = 1
 
 
 @dataclass(slots=True)

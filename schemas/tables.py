@@ -32,7 +32,8 @@ _OFFSETS = (("start", _INT, "Where it starts"), ("end", _INT, "Where it ends"))
 _BLOCK = pa.struct(
     {"kind": _TEXT}
     | dict.fromkeys(["start", "end", "parent", "row", "column"], _INT)
-    | {"header": _TEXT}
+    | dict.fromkeys(["header", "row_header"], _TEXT)
+    | dict.fromkeys(["row_span", "column_span"], _INT)
 )
 _GOLD_RELATION = pa.struct(
     dict.fromkeys(["subject_start", "subject_end", "object_start", "object_end"], _INT)

@@ -1,13 +1,10 @@
 """A document's logical tree, and where a span of its text sits in it."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
+from model.plain_text import plain_blocks
 from schemas.document import Block
-
-_PARAGRAPH = re.compile(r"\S.*(?:\n[^\S\n]*\S.*)*")
-_LINE = re.compile(r"\S(?:.*\S)?")
 
 
 class LogicalTree:
@@ -16,7 +13,7 @@ class LogicalTree:
     def __init__(self, text: str, blocks: list[Block] | None) -> None:
         self.text = text
         self.is_plain = blocks is None
-        self.blocks = _plain_blocks(text) if blocks is None else blocks
+        self.blocks = plain_blocks(text) if blocks is None else blocks
         self.lines = [node for node, block in enumerate(self.blocks) if block.kind == "line"]
         self._line_starts = [self.blocks[line].start for line in self.lines]
 
@@ -49,14 +46,3 @@ class LogicalTree:
             if self.blocks[node].kind == "section" and node + 1 not in above
         ]
         return " > ".join(filter(None, headings)) or None
-
-
-def _plain_blocks(text: str) -> list[Block]:
-    blocks = [Block("document", 0, len(text), -1)]
-    for paragraph in _PARAGRAPH.finditer(text):
-        parent = len(blocks)
-        blocks.append(Block("block", *paragraph.span(), 0))
-        blocks += [
-            Block("line", *line.span(), parent) for line in _LINE.finditer(text, *paragraph.span())
-        ]
-    return blocks
