@@ -1,30 +1,18 @@
 """Builds a marked-up document's visible text and logical tree, as its reader walks it."""
 
-from dataclasses import dataclass, field
-
 from schemas.document import Block
+from transforms.readers.grid import Grid
 
-# A longer cell at the top of a table is content, not a header.
-_MAX_HEADER = 100
-
-
-@dataclass
-class _Grid:
-    """Where the next cell of an open table goes."""
-
-    row: int = -1
-    column: int = 0
-    covered_until: dict[int, int] = field(default_factory=dict)
-    headers: dict[int, Block] = field(default_factory=dict)
-    row_cells: list[tuple[Block, int, bool]] = field(default_factory=list)
-    in_body: bool = False
+# Of the inline fields around a piece of text, only the innermost get blocks.
+MAX_NESTED_FIELDS = 8
 
 
 class Outline:
     """White space is collapsed, and blocks are set apart by one space.
 
     A heading opens a section, which owns what follows until the next heading of its rank or the
-    end of the enclosing block. Text outside menus lies in `line` blocks.
+    end of the enclosing block. Text outside menus lies in `line` blocks. Emphasis and inline
+    fields are children of their line; one that crosses lines gets a block in each.
     """
 
     def __init__(self) -> None:
@@ -38,8 +26,14 @@ class Outline:
         self._menus = 0
         self._bold = 0
         self._emphasis: Block | None = None
-        self._grids: list[_Grid] = []
-        self._headed: list[tuple[Block, Block]] = []
+        self._field_names: list[str] = []
+        self._fields: dict[int, Block] = {}  # Those begun in this line, by place in the names.
+        self._open_grids: list[Grid] = []
+        self._grids: list[Grid] = []
+
+    @property
+    def in_menu(self) -> bool:
+        return self._menus > 0
 
     def write(self, text: str) -> None:
         collapsed = " ".join(text.split())
@@ -49,23 +43,18 @@ class Outline:
         if self._space_due and self._length:
             self._parts.append(" ")
             self._length += 1
-        if self._line is None and not self._menus:
-            self._line = self._add("line", self._open[-1][0])
-        if self._bold and self._emphasis is None and self._line is not None:
-            self._emphasis = self._blocks[self._add("emphasis", self._line)]
+        if not self._menus:
+            self._extend_line(self._length + len(collapsed))
         for block in self._unstarted:
-            block.start = self._length
+            block.start, block.end = self._length, max(block.end, self._length)
         self._unstarted.clear()
         self._parts.append(collapsed)
         self._length += len(collapsed)
         self._space_due = text[-1].isspace()
-        if self._line is not None:
-            self._blocks[self._line].end = self._length
-        if self._emphasis:
-            self._emphasis.end = self._length
 
     def break_line(self) -> None:
         self._line = self._emphasis = None
+        self._fields.clear()
         self._space_due = True
 
     def start_emphasis(self) -> None:
@@ -76,53 +65,67 @@ class Outline:
         if not self._bold:
             self._emphasis = None
 
-    def open(self, kind: str, rank: int = 0) -> Block:
+    def start_field(self, name: str) -> None:
+        """Names the text up to `end_field`, without setting it apart."""
+        self._field_names.append(name)
+
+    def end_field(self) -> None:
+        self._field_names.pop()
+        self._fields.pop(len(self._field_names), None)
+
+    def open(self, kind: str, rank: int = 0, *, header: str | None = None) -> Block:
         self.break_line()
         self._open.append((self._add(kind, self._open[-1][0]), rank))
         self._menus += kind == "menu"
         if kind == "table":
-            self._grids.append(_Grid())
-        elif kind == "row" and self._grids:
-            self._start_row(self._grids[-1])
+            self._open_grids.append(Grid())
+        elif kind == "row" and self._open_grids:
+            self._open_grids[-1].start_row()
+        self._blocks[-1].header = header
         return self._blocks[-1]
 
-    def open_heading(self, rank: int) -> None:
-        while self._open[-1][1] >= rank:
-            self._pop()
+    def open_heading(self, rank: int, *, header: str | None = None) -> None:
+        self.close_sections(rank)
         self.open("section", rank)
-        self.open("heading")
+        self.open("heading", header=header)
 
     def open_cell(self, rows: int, columns: int, *, is_header: bool) -> None:
         cell = self.open("cell")
-        if not self._grids:
-            return
-        grid = self._grids[-1]
-        while grid.covered_until.get(grid.column, 0) > grid.row:
-            grid.column += 1
-        cell.row, cell.column = grid.row, grid.column
-        if header := grid.headers.get(grid.column):
-            self._headed.append((cell, header))
-        grid.row_cells.append((cell, columns, is_header))
-        if rows > 1:
-            spanned = range(grid.column, grid.column + columns)
-            grid.covered_until |= dict.fromkeys(spanned, grid.row + rows)
-        grid.column += columns
+        if self._open_grids:
+            self._open_grids[-1].place(cell, rows, columns, is_header=is_header)
+
+    def close_sections(self, rank: int = 1) -> None:
+        """Closes the sections that a heading of this rank would."""
+        self.break_line()
+        while self._open[-1][1] >= rank:
+            self._pop()
 
     def close(self) -> None:
         """Closes the innermost block, and the sections inside it."""
-        self.break_line()
-        while self._open[-1][1]:
-            self._pop()
+        self.close_sections()
         self._pop()
 
     def finish(self) -> tuple[str, list[Block]]:
         while self._open:
             self._pop()
         text = "".join(self._parts)
-        for cell, header in self._headed:
-            if header.end - header.start <= _MAX_HEADER:
-                cell.header = text[header.start : header.end]
+        for grid in self._grids:
+            grid.name_cells(text)
         return text, self._blocks
+
+    def _extend_line(self, end: int) -> None:
+        if self._line is None:
+            self._line = self._add("line", self._open[-1][0])
+        self._blocks[self._line].end = end
+        if self._bold:
+            self._emphasis = self._emphasis or self._blocks[self._add("emphasis", self._line)]
+            self._emphasis.end = end
+        if names := self._field_names:
+            for place in range(max(len(names) - MAX_NESTED_FIELDS, 0), len(names)):
+                if place not in self._fields:
+                    self._fields[place] = self._blocks[self._add("field", self._line)]
+                    self._fields[place].header = names[place]
+                self._fields[place].end = end
 
     def _add(self, kind: str, parent: int) -> int:
         self._blocks.append(Block(kind, self._length, self._length, parent))
@@ -132,22 +135,9 @@ class Outline:
     def _pop(self) -> None:
         block = self._blocks[self._open.pop()[0]]
         block.end = self._length
-        if self._unstarted and self._unstarted[-1] is block:
-            self._unstarted.pop()
+        # An empty block stays among the unstarted while its parent does, so as to lie inside it.
+        if self._unstarted and self._unstarted[0] is block:
+            self._unstarted.clear()
         self._menus -= block.kind == "menu"
         if block.kind == "table":
-            self._grids.pop()
-
-    @staticmethod
-    def _start_row(grid: _Grid) -> None:
-        """Takes column headers from a row of header cells, or else from the first full row."""
-        filled = [entry for entry in grid.row_cells if entry[0].end > entry[0].start]
-        is_marked = all(is_header for _, _, is_header in filled)
-        is_plain = not any(is_header for _, _, is_header in filled)
-        is_title = len(grid.row_cells) == 1 and grid.row_cells[0][1] > 1
-        if filled and not is_title:
-            if is_marked or (is_plain and not grid.in_body):
-                for cell, columns, _ in filled:
-                    grid.headers |= dict.fromkeys(range(cell.column, cell.column + columns), cell)
-            grid.in_body = True
-        grid.row, grid.column, grid.row_cells = grid.row + 1, 0, []
+            self._grids.append(self._open_grids.pop())

@@ -9,9 +9,10 @@ from typing import IO
 import fsspec
 from w3lib.encoding import html_body_declared_encoding, read_bom
 
-from schemas.document import Reject
+from schemas.document import Document, Reject
 from schemas.errors import BadInput, explain
 from schemas.settings import Settings
+from transforms.readers.outline import Outline
 
 MAX_DOCUMENT_CHARACTERS = 10_000_000
 MAX_JSON_CHARACTERS = 500_000_000
@@ -71,6 +72,18 @@ class Source:
             raise BadInput("it is a binary file, or text in another --encoding")
         check_decoded(text)
         return text
+
+    def content(self, limit: int) -> bytes:
+        with self.open_bytes() as file:
+            content = file.read(limit + 1)
+        if len(content) > limit:
+            raise BadInput(f"the file has more than {limit:,} bytes")
+        return content
+
+    def outlined(self, outline: Outline) -> Document:
+        """Returns the document of a file that holds only one."""
+        text, blocks = outline.finish()
+        return Document(self.name, self.url, text, blocks=blocks)
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Yields each line with its number, from 1."""
