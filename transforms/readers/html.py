@@ -1,13 +1,15 @@
 """HTML: the visible text, and its logical tree."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import accumulate
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from schemas.document import Document
 from schemas.errors import BadInput
+from transforms.readers.grid import MAX_SPAN, span_of
+from transforms.readers.html_layout import HEADINGS, INVISIBLE, Layout
 from transforms.readers.outline import Outline
 from transforms.readers.source import MAX_DOCUMENT_CHARACTERS, Source
 
@@ -19,10 +21,8 @@ _CONTAINER_TAG = re.compile(
 )
 _HOPELESS_DEPTH = 10 * MAX_DEPTH
 
-_HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_INVISIBLE = {"script", "style", "template", "noscript", "svg", "iframe", "title", "datalist"}
 _KINDS = {
-    "heading": " ".join(_HEADINGS),
+    "heading": " ".join(HEADINGS),
     "list": "ul ol dl menu",
     "item": "li",
     "term": "dt",
@@ -34,6 +34,10 @@ _KINDS = {
     "figcaption figure footer form header hgroup hr legend main option p pre section summary",
 }
 _KIND_OF = {tag: kind for kind, tags in _KINDS.items() for tag in tags.split()}
+_MAY_BE_MENUS = ("block", "list", "table")
+
+_Attributes = dict[str, str | None]
+_Steps = tuple[Callable[[], None], ...]
 
 
 def read_html(source: Source) -> Iterator[Document]:
@@ -45,68 +49,76 @@ def html_document(source: Source, markup: str) -> Document:
     if max(accumulate(steps), default=0) > _HOPELESS_DEPTH:
         raise BadInput(_TOO_DEEP)
     outline = Outline()
-    body = LexborHTMLParser(markup).body
-    # Each entry is an element, whether it opened a block, and its remaining children.
-    stack = [(body, False, body.iter(include_text=True))] if body else []
+    if body := LexborHTMLParser(markup).body:
+        _walk(body, outline)
+    return source.outlined(outline)
+
+
+def _walk(body: LexborNode, outline: Outline) -> None:
+    layout = Layout(body)
+    # Each entry is an element's remaining children, and what to do after them.
+    stack: list[tuple[Iterator[LexborNode], _Steps]] = [(body.iter(include_text=True), ())]
     while stack:
-        element, is_block, children = stack[-1]
-        node = next(children, None)
+        node = next(stack[-1][0], None)
         if node is None:
-            stack.pop()
-            if is_block:
-                outline.close()
-            elif element.tag in ("b", "strong"):
-                outline.end_emphasis()
-            elif element.tag in _KIND_OF:
-                outline.break_line()
+            for step in stack.pop()[1]:
+                step()
         elif node.is_text_node:
             outline.write(node.text_content or "")
-        elif node.is_element_node and _is_visible(node):
+        elif node.is_element_node:
+            tag, attributes = node.tag or "", node.attributes
+            if tag in INVISIBLE or (attributes and _is_hidden(attributes)):
+                continue
             if len(stack) > MAX_DEPTH:
                 raise BadInput(_TOO_DEEP)
-            stack.append((node, _enter(node, outline), node.iter(include_text=True)))
-    text, blocks = outline.finish()
-    return Document(source.name, source.url, text, blocks=blocks)
+            leave = _enter(node, tag, attributes, layout, outline)
+            stack.append((node.iter(include_text=True), leave))
 
 
-def _is_visible(node: LexborNode) -> bool:
-    attributes = node.attributes
+def _is_hidden(attributes: _Attributes) -> bool:
     style = (attributes.get("style") or "").replace(" ", "").lower()
-    return not (node.tag in _INVISIBLE or "hidden" in attributes or "display:none" in style)
+    return "hidden" in attributes or "display:none" in style
 
 
-def _enter(node: LexborNode, outline: Outline) -> bool:
-    """Tells the outline about an element. Returns whether that opened a block."""
-    tag = node.tag or ""
+def _enter(
+    node: LexborNode, tag: str, attributes: _Attributes, layout: Layout, outline: Outline
+) -> _Steps:
+    """Tells the outline about an element. Returns the steps that end it."""
     kind = _KIND_OF.get(tag)
+    name = attributes.get("itemprop") or attributes.get("class")
+    leave: _Steps = ()
+    if tag == "br" or (kind and outline.in_menu):
+        outline.break_line()
+        return (outline.break_line,)
+    if kind == "menu" or (kind in _MAY_BE_MENUS and layout.is_menu(node, tag, attributes)):
+        outline.open("menu", header=name)
+        return (outline.close,)
     if tag in ("b", "strong"):
         outline.start_emphasis()
-    elif tag == "br" or (kind == "block" and _only_wraps_heading(node)):
-        outline.break_line()
-    elif kind == "heading":
-        outline.open_heading(_HEADINGS[tag])
-        return True
+        leave = (outline.end_emphasis,)
+    elif kind == "block" and node.mem_id in layout.wrappers:
+        # What the wrapper holds before its heading is no part of the section before.
+        outline.close_sections(layout.wrappers[node.mem_id])
+        leave = (outline.break_line,)
     elif kind == "cell":
-        outline.open_cell(_span(node, "rowspan"), _span(node, "colspan"), is_header=tag == "th")
-        return True
+        _open_cell(node, attributes, outline)
+        leave = (outline.close,)
+    elif kind == "heading":
+        outline.open_heading(HEADINGS[tag], header=name)
+        return (outline.close,)
     elif kind:
-        is_page_footer = tag == "footer" and node.parent is not None and node.parent.tag == "body"
-        is_menu = is_page_footer or node.attributes.get("role") in ("navigation", "contentinfo")
-        outline.open("menu" if is_menu else kind)
-        return True
-    return False
+        outline.open(kind, header=name)
+        return (outline.close,)
+    # A cell's `header` is its column's, so its own name goes to a field, as an inline one does.
+    if name:
+        outline.start_field(name)
+        return (outline.end_field, *leave)
+    return leave
 
 
-def _only_wraps_heading(node: LexborNode) -> bool:
-    """Such a wrapper must not end the heading's section."""
-    children = node.iter(include_text=True)
-    visible = (
-        each for each in children if each.is_element_node or (each.text_content or "").strip()
-    )
-    first = next(visible, None)
-    return first is not None and first.tag in _HEADINGS and next(visible, None) is None
-
-
-def _span(cell: LexborNode, name: str) -> int:
-    value = (cell.attributes.get(name) or "").strip()
-    return min(max(int(value[:9]), 1), 1000) if value.isdecimal() else 1
+def _open_cell(cell: LexborNode, attributes: _Attributes, outline: Outline) -> None:
+    group = cell.parent and cell.parent.parent
+    is_header = cell.tag == "th" or "scope" in attributes or bool(group and group.tag == "thead")
+    # A `rowspan` of 0 reaches the last row.
+    rows = span_of(attributes.get("rowspan")) or MAX_SPAN
+    outline.open_cell(rows, span_of(attributes.get("colspan")), is_header=is_header)
