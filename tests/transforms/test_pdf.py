@@ -263,6 +263,28 @@ def test_aligned_text_is_a_table_however_it_is_drawn(pdf, by_row, step, width):
     assert groups(pdf(drawn(page)), "row", "cell") == rows
 
 
+@pytest.mark.parametrize("step", [24, 36])
+def test_a_name_over_tabbed_details_is_not_the_end_of_the_row_above(pdf, step):
+    page = []
+    for at, (name, address, phone) in enumerate(HOTELS):
+        page += [*down([name, address], top=100 + step * at), (400, 112 + step * at, phone)]
+    lines = [line for name, *details in HOTELS for line in (name, " ".join(details))]
+    assert texts(pdf(drawn(page)), "line") == lines
+
+
+@pytest.mark.parametrize("rules", [[], [GRID]])
+def test_a_table_goes_on_in_the_next_column(pdf, rules):
+    rows = [["Hotel", "Phone"]] + [[name[:15].strip(), phone] for name, _, phone in HOTELS]
+    table = platypus.Table(rows, [100, 100], repeatRows=1, style=rules)
+    assert groups(pdf(flowed([table], columns=2, height=230)), "row", "cell") == rows
+
+
+def test_the_same_header_further_down_starts_another_table(pdf):
+    first, second = (platypus.Table([HEADER, row], [150] * 3) for row in ENTRIES[:2])
+    document = pdf(flowed([first, paragraph("By the sea"), second]))
+    assert groups(document, "table") == [HEADER + ENTRIES[0], HEADER + ENTRIES[1]]
+
+
 def test_a_table_typed_with_spaces(pdf):
     rows = [HEADER, *ENTRIES[:2], ["Anchor Lodge", "", "+44 1632 960663"]]
     lines = down([f"{name:20}{address:17}{phone}" for name, address, phone in rows])
@@ -390,6 +412,16 @@ def test_scanned_pages_among_others_are_named(items):
 def test_a_cover_a_blank_page_and_a_scan_with_its_text_are_no_fault(pdf):
     recognised = [picture("scan"), *down(textwrap.wrap(PROSE, 90))]
     assert pdf(drawn([picture("photo")], [], [picture("blank")], recognised)).text == PROSE
+
+
+@pytest.mark.parametrize("in_ascii", [0, 1])
+def test_a_damaged_stream_is_not_taken_for_a_blank_page(items, monkeypatch, in_ascii):
+    monkeypatch.setattr("reportlab.rl_config.useA85", in_ascii)
+    content = drawn(*map(down, HOTELS[:2]))
+    at = content.rindex(b">>\nstream") + 20
+    document, reject = items(content[:at] + b"A" * 20 + content[at + 20 :])
+    assert texts(document, "line") == ENTRIES[0]
+    assert "broken compressed data" in reject.reason
 
 
 def test_a_page_that_will_not_load_is_named(items, monkeypatch):

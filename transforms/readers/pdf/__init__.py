@@ -5,6 +5,7 @@ from itertools import groupby
 
 from schemas.document import Document, Reject
 from schemas.errors import BadInput
+from transforms.readers.pdf.damage import check_ends, has_damaged_stream
 from transforms.readers.pdf.layout import NO_TEXT, Page
 from transforms.readers.pdf.tree import outline_of
 from transforms.readers.source import Source
@@ -22,8 +23,10 @@ def read_pdf(source: Source) -> Iterator[Document | Reject]:
         content = file.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
         raise BadInput(f"the PDF has more than {MAX_BYTES:,} bytes")
+    check_ends(content)
     pages = read_pages(content)
-    faults = _faults(pages)
+    damage = ["broken compressed data, which may have held text"] * has_damaged_stream(content)
+    faults = "; ".join(damage + _faults(pages))
     if not any(page.all_pieces for page in pages if not page.fault):
         raise BadInput(f"the PDF cannot be read: {faults or NO_TEXT}")
     text, blocks = outline_of(pages).finish()
@@ -32,12 +35,12 @@ def read_pdf(source: Source) -> Iterator[Document | Reject]:
         yield source.reject(BadInput(f"only part of the PDF was read: {faults}"))
 
 
-def _faults(pages: list[Page]) -> str:
+def _faults(pages: list[Page]) -> list[str]:
     numbers: dict[str, list[int]] = {}
     for number, page in enumerate(pages, 1):
         if page.fault:
             numbers.setdefault(page.fault, []).append(number)
-    return "; ".join(f"{fault} on {_named(found)}" for fault, found in numbers.items())
+    return [f"{fault} on {_named(found)}" for fault, found in numbers.items()]
 
 
 def _named(numbers: list[int]) -> str:

@@ -41,7 +41,9 @@ def _frames(boxes: list[Box], limit: float, depth: int) -> Iterator[list[Box]]:
         yield boxes
         return
     yield from _frames([box for row in rows[: found.rows.start] for box in row], limit, depth + 1)
-    shift = found.gutter - min(box.left for left, _ in found.pairs for box in left)
+    level = min(box.y - box.size for _, right in found.pairs for box in right)
+    firsts = [box for left, _ in found.pairs for box in left]
+    shift = found.gutter - min(firsts, key=lambda box: (box.y < level, box.left)).left
     for left, right in found.pairs:
         for box in right:
             box.left -= shift
@@ -97,7 +99,7 @@ def _sides(rows: list[list[Box]], gutter: float) -> list[tuple[list[Box], list[B
     beside = [piece for piece in left_text if piece.y >= top]
     likeness = _likeness(beside, right_text)
     # Among several turns, a side must be taller than a cell that wraps.
-    enough = 7 if len(turns) > 1 else 2 if likeness > 0.6 and len(nearest) > 1 else 3
+    enough = 7 if len(turns) > 1 else 2 if likeness >= 0.5 and len(nearest) > 1 else 3
     tall = sum(
         len(after) for before, after in turns if after and _lines_below(before, after) >= enough
     )
@@ -109,7 +111,8 @@ def _sides(rows: list[list[Box]], gutter: float) -> list[tuple[list[Box], list[B
     is_single = sum(row[1].left >= gutter for row in level) >= 0.8 * len(level)
     is_mixed = sum(count > 1 for count in Counter(each.shape for each in beside).values()) > 1
     is_prose = _is_prose(beside) and _is_prose(right_text)
-    if not (is_single and (is_prose or (is_mixed and likeness >= 0.75))):
+    are_entries = _words(beside) >= 5 and all(each.shape.has_figures for each in beside)
+    if not (is_single and (is_prose or ((is_mixed or are_entries) and likeness >= 0.75))):
         return []
     return turns if len(beside) >= 2 * len(turns) and turns[0][0] else [(left, right)]
 

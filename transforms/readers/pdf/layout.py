@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 NO_TEXT = "no text layer (a scan, which needs OCR)"
 
@@ -17,6 +17,15 @@ MARKER = re.compile(
 _AREA_CODE = re.compile(r"\(\d+\) \d")
 
 Run = tuple[str, bool]  # Text, and whether it is bold.
+
+
+class Shape(NamedTuple):
+    """Tells a name from an address or a phone number, without knowing what those are."""
+
+    size: int
+    starts_bold: bool
+    has_figures: bool
+    has_many_figures: bool
 
 
 @dataclass(slots=True)
@@ -53,11 +62,9 @@ class Piece(Box):
         return None if _AREA_CODE.match(text) else MARKER.match(text)
 
     @property
-    def shape(self) -> tuple[float, bool, bool, bool]:
-        """Tells a name from an address or a phone number, without knowing what those are."""
-        text = self.text
-        digits = sum(map(str.isdigit, text))
-        return round(self.size), self.runs[0][1], digits > 0, digits > 6
+    def shape(self) -> Shape:
+        digits = sum(map(str.isdigit, self.text))
+        return Shape(round(self.size), self.runs[0][1], digits > 0, digits > 6)
 
 
 @dataclass(slots=True)

@@ -39,12 +39,15 @@ def take_running_lines(pages: list[Page], body_size: float) -> list[str]:
 
     def is_running(row: Row, number: int) -> bool:
         page, size = pages[number], max(piece.size for piece in row)
-        at_edge = min(row[0].y, page.height - row[0].y) < _EDGE * page.height
         if size > 1.15 * body_size:
             # A title that every page repeats is still the first page's heading.
             return number > 0 and repeats[next(_keys(row, number))] >= max(written, 2)
-        is_repeated = any(repeats[key] >= needed for key in _keys(row, number))
-        return is_repeated or _has_page_number(row) or (at_edge and size < 0.92 * body_size)
+        if any(repeats[key] >= needed for key in _keys(row, number)) or _has_page_number(row):
+            return True
+        at_edge = min(row[0].y, page.height - row[0].y) < _EDGE * page.height
+        # A footer's phone number would be the same on the other pages.
+        may_be_content = written > 1 and joined(row).shape.has_many_figures
+        return at_edge and size < 0.92 * body_size and not may_be_content
 
     lines = []
     for number, (page, groups) in enumerate(zip(pages, candidates, strict=True)):

@@ -26,11 +26,6 @@ _LOCK = threading.Lock()
 
 
 def read_pages(content: bytes) -> list[Page]:
-    if b"%PDF-" not in content[:1024]:
-        raise BadInput("the file is broken or is not a PDF: it does not start with %PDF")
-    # PDFium would rebuild what it can of such a file, and say nothing of the rest.
-    if content.rfind(b"%%EOF") <= content.rfind(b"endobj"):
-        raise BadInput("the PDF is truncated: its end is missing")
     with _LOCK, closing(_open(content)) as document:
         if len(document) > MAX_PAGES:
             raise BadInput(f"the PDF has more than {MAX_PAGES:,} pages")

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_low
 
+from transforms.readers.pdf.breaks import (
+    are_parallel,
+    is_unfinished_prose,
+    runs_on,
+    starts_afresh,
+    wraps_without_space,
+)
 from transforms.readers.pdf.layout import Piece, Run
 
-_LOWER_WORD = re.compile(r"[^\W\d_]+(?:[-'’][^\W\d_]+)*[,.;)!?-]?(?: |$)")
-_OPEN_END = re.compile(r"(?:[^\W\d_][-\xad]|\b(?:the|an?|of|and|or|at|by|to|with|from|in|for|is))$")
-_LABEL = re.compile(r"[^\W\d_][\w .-]{0,20}:(?: |$)")
-_CONTACT = re.compile(r"[+(]?\d[\d ().-]{6,20}\d|(?:[^\s@]+@|www\.|https?://)\S+")
-_SEPARATOR = re.compile(r"[,;:|·•]| [-–—] ")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BROKEN_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*(?=-$)")
 _SENTENCE_ENDS = (".", "!", "?", "。")
@@ -50,7 +52,7 @@ class Typesetting:
         for above, line in pairs:
             if _same_size(above, line) and 0.9 < (pitch := _pitch(above, line)) < _MAX_LEADING:
                 pitches[round(line.size)].append(min(pitch, _MAX_UNPROVED_LEADING))
-                if _runs_on(above, line) and above.text.count(" ") >= 4:
+                if _is_seen_to_wrap(above, line):
                     wrapped_pitches[round(line.size)].append(pitch)
                     wraps[above.frame].append((above.right, _reach(above, line)))
         self._leading = {size: sorted(found)[len(found) // 10] for size, found in pitches.items()}
@@ -60,7 +62,7 @@ class Typesetting:
             frame: (max(found)[0], sorted(reach for _, reach in found)[len(found) // 4])
             for frame, found in wraps.items()
         }
-        self._gaps: Counter[object] = Counter()
+        self._gaps: Counter[object] = Counter(line.shape for line in lines[:1])
         for above, line in pairs:
             for key in () if self._wraps(Paragraph([above]), line) else _kinds(above, line):
                 self._gaps[key] += 1 if self._is_gap(above, line) else -1
@@ -77,8 +79,8 @@ class Typesetting:
     def cell_paragraphs(self, lines: list[Piece]) -> list[Paragraph]:
         found = [Paragraph([line]) for line in lines[:1]]
         for above, line in pairwise(lines):
-            is_full = _reach(above, line) > above.limit - above.size or _runs_on(above, line)
-            if is_full and not _starts_afresh(above, line) and not line.marker:
+            is_full = _reach(above, line) > above.limit - above.size or runs_on(above, line)
+            if is_full and not starts_afresh(above, line) and not line.marker:
                 found[-1].lines.append(line)
             else:
                 found.append(Paragraph([line]))
@@ -91,7 +93,7 @@ class Typesetting:
             text, bold = runs.pop()
             if self._is_broken_word(above.text, line.text):
                 text = text[:-1]
-            elif not _wraps_without_space(above.text, line.text):
+            elif not wraps_without_space(above.text, line.text):
                 text += " "
             runs += [(text, bold), *line.runs]
         return [(text.replace("\xad", ""), bold) for text, bold in runs]
@@ -134,18 +136,18 @@ class Typesetting:
         is_spaced = is_below and self._is_gap(above, line)
         # Text wrapped by its count of characters is more ragged than a measured margin allows.
         filled = (_reach(above, line) - above.left) / max(margin - above.left, 1)
-        if _runs_on(above, line):
+        if runs_on(above, line):
             is_long = (filled > 0.75 and above.text.count(" ") >= 4) or above.text.endswith("-")
             return is_full or (is_long and not is_spaced)
-        is_full = is_full or (filled > 0.85 and _is_unfinished_prose(above))
-        if is_spaced or not is_full or _starts_afresh(above, line):
+        is_full = is_full or (filled > 0.85 and is_unfinished_prose(above))
+        if is_spaced or not is_full or starts_afresh(above, line):
             return False
         indent = (line.left - above.left) / line.size
         if above.text.endswith(_SENTENCE_ENDS) and indent > 0.7 and not above.marker:
             return False
         if indent < -0.7 and (first.marker or above is not first):
             return False
-        return not _are_parallel(above, line)
+        return not are_parallel(above, line)
 
 
 def _same_size(one: Piece, other: Piece) -> bool:
@@ -165,41 +167,15 @@ def _kinds(above: Piece, line: Piece) -> tuple[object, ...]:
     return (above.shape, line.shape), line.shape
 
 
-def _runs_on(above: Piece, line: Piece) -> bool:
-    """Whether the words themselves show that a sentence goes on."""
-    text = line.text
-    starts_lower = text[0].islower() and _LOWER_WORD.match(text) and not line.marker
-    return bool(starts_lower or _OPEN_END.search(above.text[-8:]))
-
-
-def _starts_afresh(above: Piece, line: Piece) -> bool:
-    """A label, a contact or a bold name starts a line, and a bold name ends one."""
-    text, last = line.text, above.text.rpartition(" ")[2]
-    if _runs_on(above, line) or last.endswith((",", ":")):
-        return False
-    if above.is_bold and not line.runs[0][1]:
-        return True
-    if last.isalpha() and last.islower():
-        return False
-    # After a figure, more figures are the rest of a number that wrapped.
-    is_contact = _CONTACT.fullmatch(text) and not (last[-1] in "0123456789)-" and text[0].isdigit())
-    is_label = _LABEL.match(text) and text[0].isupper()
-    return bool(is_contact or is_label) or (line.runs[0][1] and not above.runs[-1][1])
-
-
-def _is_unfinished_prose(line: Piece) -> bool:
-    words = line.text.split()
-    return words[-1][-1] not in ".!?:" and sum(map(str.islower, words)) >= max(3, len(words) / 3)
-
-
-def _are_parallel(above: Piece, line: Piece) -> bool:
-    """Entries of one line each may fill the measure, but they are punctuated alike."""
-    marks = [_SEPARATOR.findall(each.text) for each in (above, line)]
-    ends_entry = not above.text.endswith(",") and above.text[0].isupper() and line.text[0].isupper()
-    has_figures = above.shape[2] and line.shape[2]
-    return ends_entry and has_figures and min(map(len, marks)) >= 2 and marks[0][0] == marks[1][0]
-
-
-def _wraps_without_space(above: str, below: str) -> bool:
-    is_ideographic = all("\u2e80" <= each < "\ua000" for each in (above[-1], below[0]))
-    return is_ideographic or (above[-1] in "-–/" and above[-2:-1].isalnum())
+def _is_seen_to_wrap(above: Piece, line: Piece) -> bool:
+    spaces = above.text.count(" ")
+    if runs_on(above, line):
+        return spaces >= 4
+    is_close = spaces >= 9 and _pitch(above, line) < 1.5
+    return (
+        is_close
+        and is_unfinished_prose(above)
+        and not starts_afresh(above, line)
+        and not line.marker
+        and not are_parallel(above, line)
+    )

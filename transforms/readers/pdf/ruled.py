@@ -101,7 +101,8 @@ def _table(
     if len(inside) < 2 or (len(rows) <= 3 and any(map(_holds_many_rows, rows))):
         return None
     # A page break can leave the stump of a row.
-    if len(rows[-1]) == len(xs) - 1 and not any(cell.pieces for cell in rows[-1]):
+    is_whole = sum(cell.columns for cell in rows[-1]) == len(xs) - 1
+    if is_whole and not any(cell.pieces for cell in rows[-1]):
         rows.pop()
     if not any(cell.pieces or cell.rows > 1 for cell in rows[0]):
         rows.pop(0)

@@ -12,6 +12,9 @@ Row = list[Piece]
 # Sizes of type between the baselines of two rows.
 _MAX_PITCH = 4.5
 _MAX_COLUMNS = 60
+_MAX_WRAPS = 12
+# Lines nearer than this, in sizes of type, have no padding between them.
+_CLOSE = 1.45
 
 
 def lines_and_tables(rows: list[Row]) -> Iterator[Piece | Table]:
@@ -76,6 +79,23 @@ def _pitch(above: Row, below: Row) -> float | None:
     return (below[0].y - above[0].y) / above[0].size if above[0].frame == below[0].frame else None
 
 
+def _is_close(above: Row, below: Row) -> bool:
+    return (_pitch(above, below) or _CLOSE) < _CLOSE
+
+
+def _heads_next(rows: list[Row], start: int, at: int) -> bool:
+    """Whether a lone line is a name over its details, rather than part of a cell that wraps."""
+    above, (line,), below = rows[at - 1], rows[at], rows[min(at + 1, len(rows) - 1)]
+    if len(below) < 2 or not _is_close([line], below) or not overlap(line, below[0]):
+        return False
+    room = below[1].left - 3.5 * line.size
+    if line.right + below[0].first_word_width > room:
+        return False
+    is_headed = start > 0 and len(rows[start - 1]) == 1 and _is_close(rows[start - 1], rows[start])
+    is_wrap = above[0].right + line.first_word_width > room
+    return not _is_close(above, [line]) or (is_headed and not is_wrap)
+
+
 def _run_end(rows: list[Row], start: int) -> int:
     """Finds where the rows stop sharing gutters."""
     full, stop = rows[start], start + 1
@@ -87,16 +107,18 @@ def _run_end(rows: list[Row], start: int) -> int:
         if len(row) > 1:
             if not any(_gaps_meet(one, other) for one in pairwise(row) for other in pairwise(full)):
                 break
-            # A bold row after a gap is the header of another table.
+            # A bold row after a gap is the header of another table, as is this one's again.
             if (pitch or 0) > 2.8 and joined(row).is_bold and not joined(rows[at - 1]).is_bold:
+                break
+            if pitch and joined(row).text == joined(rows[start]).text and at > start + 1:
                 break
             full, stop = row if len(row) >= len(full) - 1 else full, at + 1
             continue
         is_heading = row[0].size > 1.1 * full[0].size or (row[0].is_bold and not full[0].is_bold)
-        if under[0] > 1 or is_heading or (at - stop > 6):
+        if under[0] > 1 or is_heading or at - stop > _MAX_WRAPS or _heads_next(rows, start, at):
             break
         # A wrapped cell may end the table, but a line after a gap is no part of it.
-        if stop == at and (pitch or 9) < 1.45 and row[0].left > full[0].left - 1:
+        if stop == at and _is_close(rows[at - 1], row) and row[0].left > full[0].left - 1:
             stop = at + 1
     return stop
 
