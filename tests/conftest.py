@@ -58,3 +58,40 @@ def run(tmp_path):
         return {name: pd.read_parquet(folder / name) for name in SCHEMAS}
 
     return run_job
+
+
+@pytest.fixture(scope="session")
+def drawn():
+    """Checks a logical tree's invariants, and returns it as `kind:header(children)`."""
+
+    def draw(text, blocks):
+        children = [[] for _ in blocks]
+        path = []
+        assert (blocks[0].kind, blocks[0].start, blocks[0].end) == ("document", 0, len(text))
+        for node, block in enumerate(blocks):
+            assert block.start <= block.end
+            if node:
+                parent, inline = blocks[block.parent], blocks[block.parent].kind == "line"
+                assert parent.start <= block.start and block.end <= parent.end
+                assert not inline or block.kind in ("emphasis", "field")
+                siblings = children[block.parent]
+                assert inline or not siblings or blocks[siblings[-1]].end <= block.start
+                del path[path.index(block.parent) + 1 :]
+                siblings.append(node)
+            path.append(node)
+            if block.kind == "section":
+                assert (blocks[node + 1].kind, blocks[node + 1].parent) == ("heading", node)
+            if block.kind == "line":
+                (line,) = text[block.start : block.end].splitlines()
+                assert line == line.strip()
+
+        def shown(node):
+            block, inner = blocks[node], " ".join(map(shown, children[node]))
+            own = text[block.start : block.end]
+            if block.kind == "line":
+                return f"'{own}'" + f"[{inner}]" * bool(inner)
+            return f"{block.kind}{f':{block.header}' * bool(block.header)}({inner or own})"
+
+        return " ".join(map(shown, children[0]))
+
+    return draw

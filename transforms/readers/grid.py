@@ -3,14 +3,13 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from model.plain_tables import MAX_HEADER_CHARACTERS
 from schemas.document import PATH_JOINER, Block
 
 # No span is longer than this, and none reaches past this column.
 MAX_SPAN = 1_000
 # A cell keeps its innermost headers, up to this many.
 MAX_HEADER_LEVELS = 8
-# A longer cell is content, wherever it stands.
-MAX_HEADER_CHARACTERS = 100
 
 
 class _Cell(NamedTuple):
@@ -33,12 +32,20 @@ class Grid:
 
     def __init__(self) -> None:
         self._rows: list[list[_Cell]] = []
-        self._column = self._width = 0
+        self._column = self._width = self._group_start = 0
         self._covered_until: dict[int, int] = {}
 
     def start_row(self) -> None:
         self._rows.append([])
         self._column = 0
+
+    def end_row_group(self) -> None:
+        """No cell spans from a table's head into its body, or from one body into the next."""
+        for row in self._rows[self._group_start :]:
+            for cell, _ in row:
+                cell.row_span = min(cell.row_span, len(self._rows) - cell.row)
+        self._group_start = len(self._rows)
+        self._covered_until.clear()
 
     def place(self, cell: Block, rows: int, columns: int, *, is_header: bool) -> None:
         if not self._rows:
@@ -57,13 +64,12 @@ class Grid:
 
     def name_cells(self, text: str) -> None:
         """Gives data cells their headers. The cells of header rows and title rows get none."""
+        self.end_row_group()
         above: defaultdict[int, list[str]] = defaultdict(list)
         beside: list[_Cell] = []
         top: list[_Cell] = []
         in_body = header_goes_on = False
         for row in self._rows:
-            for cell, _ in row:
-                cell.row_span = min(cell.row_span, len(self._rows) - cell.row)
             if not any(cell.is_filled for cell in row) or self._is_title(row, is_first=not top):
                 continue
             is_guessed = not top and not any(cell.is_header for cell in row)

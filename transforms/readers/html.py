@@ -93,6 +93,8 @@ def _enter(
     if kind == "menu" or (kind in _MAY_BE_MENUS and layout.is_menu(node, tag, attributes)):
         outline.open("menu", header=name)
         return (outline.close,)
+    if tag in ("thead", "tbody", "tfoot"):
+        return (outline.end_row_group,)
     if tag in ("b", "strong"):
         outline.start_emphasis()
         leave = (outline.end_emphasis,)
@@ -119,6 +121,6 @@ def _enter(
 def _open_cell(cell: LexborNode, attributes: _Attributes, outline: Outline) -> None:
     group = cell.parent and cell.parent.parent
     is_header = cell.tag == "th" or "scope" in attributes or bool(group and group.tag == "thead")
-    # A `rowspan` of 0 reaches the last row.
+    # A `rowspan` of 0 reaches the last row of its group.
     rows = span_of(attributes.get("rowspan")) or MAX_SPAN
     outline.open_cell(rows, span_of(attributes.get("colspan")), is_header=is_header)

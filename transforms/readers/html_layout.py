@@ -11,7 +11,8 @@ HEADINGS = {f"h{level}": level for level in range(1, 7)}
 INVISIBLE = {"script", "style", "template", "noscript", "svg", "iframe", "title", "datalist"}
 
 # An element is judged by its first nodes and its nearest relatives, which keeps the time linear.
-_GLANCE_NODES = 200
+_GLANCE_STEPS = 400
+_GLANCE_CHARACTERS, _LONG_GLANCE_CHARACTERS = 300, 5_000
 _RELATIVES = 8
 _MAX_SUBTITLE = 120
 
@@ -31,6 +32,7 @@ _MEANING_OF_ROLE = dict.fromkeys(["navigation", "contentinfo", "menubar"], "menu
 _MEANING_OF_ROLE |= dict.fromkeys(["menu", "doc-toc"], "links")
 _ENTRY_TAGS = {"article", "li", "dd", "blockquote", "figure", "details", "dialog", "fieldset"}
 _ENTRY_NAME = re.compile(r"(?:^|[\s_-])(?:card|modal|panel|item|listing|result|tile)(?:\s|$)", re.I)
+_SITE_FOOTER = re.compile(r"^footer |(?:site|page|global)[-_]*footer", re.IGNORECASE)
 _COPYRIGHT = re.compile(r"©|\bcopyright\b|\ball rights reserved\b", re.IGNORECASE)
 _PRICE = re.compile(r"[$€£¥₹]|\d[.,]\d\d\b")
 _WRAPPER_TAGS = {"div", "header", "hgroup", "summary", "center", "legend", "a", "span"}
@@ -42,6 +44,7 @@ class _Glance(NamedTuple):
     text: str
     headings: list[LexborNode]
     is_brief: bool  # This is all of it, and none of it is a table, a list of terms or an address.
+    linked_share: float
 
 
 class Layout:
@@ -66,7 +69,7 @@ class Layout:
         if meaning is None and tag == "footer":
             meaning = "footer"
         elif meaning is None and attributes:
-            name = _NAME.search(f"{attributes.get('id') or ''} {attributes.get('class') or ''}")
+            name = _NAME.search(_names(attributes))
             if name and node.mem_id not in self._holds_content:
                 meaning = name.lastgroup
         if meaning == "footer":
@@ -86,18 +89,21 @@ def _is_page_footer(footer: LexborNode) -> bool:
     if any(_twins(each) for each in holders[:2]):
         return False
     # Flat entries may each end in a footer, with no element around them.
-    if not footer.id and any(_looks_like(footer, each) for each in _neighbours(footer, _RELATIVES)):
-        return bool(_COPYRIGHT.search(own))
+    is_repeated = any(_looks_like(footer, each) for each in _neighbours(footer, _RELATIVES))
     in_part = any(each.tag in ("section", "aside", "main", "td") for each in holders)
-    return not in_part or bool(_COPYRIGHT.search(own))
+    if is_repeated or (in_part and not _SITE_FOOTER.search(_names(footer.attributes))):
+        return _COPYRIGHT.search(_glance(footer, _LONG_GLANCE_CHARACTERS).text) is not None
+    return True
+
+
+def _names(attributes: dict[str, str | None]) -> str:
+    return f"{attributes.get('id') or ''} {attributes.get('class') or ''}"
 
 
 def _is_mostly_links(node: LexborNode) -> bool:
     """A restaurant's menu has prices, or words outside links."""
-    nodes = islice(node.traverse(), _GLANCE_NODES)
-    linked = sum(len(_glance(each).text) + 1 for each in nodes if each.tag in ("a", "button"))
-    text = _glance(node).text
-    return linked >= 0.7 * len(text) and not _PRICE.search(text)
+    glance = _glance(node, _LONG_GLANCE_CHARACTERS)
+    return glance.linked_share >= 0.7 and not _PRICE.search(glance.text)
 
 
 def _wrappers(heading: LexborNode) -> list[LexborNode]:
@@ -108,7 +114,7 @@ def _wrappers(heading: LexborNode) -> list[LexborNode]:
     for node in islice(_ancestors(heading), _RELATIVES):
         if node.tag not in _WRAPPER_TAGS and node.tag != "section":
             break
-        text, headings, is_brief = _glance(node)
+        text, headings, is_brief, _ = _glance(node)
         if not is_brief or len(text) - len(title) > _MAX_SUBTITLE or not headings:
             break
         first, *others = headings
@@ -127,7 +133,7 @@ def _is_card(node: LexborNode) -> bool:
     """Cards stand side by side and differ. Wrappers that meet say the same, such as "edit"."""
 
     def beside_title(element: LexborNode) -> str:
-        text, headings, _ = _glance(element)
+        text, headings, *_ = _glance(element)
         return text.replace(_glance(headings[0]).text, "", 1) if headings else text
 
     return any(beside_title(twin) not in ("", beside_title(node)) for twin in _twins(node))
@@ -149,7 +155,10 @@ def _twins(node: LexborNode) -> list[LexborNode]:
 
 
 def _looks_like(node: LexborNode, other: LexborNode) -> bool:
-    return node.tag == other.tag and node.attributes.get("class") == other.attributes.get("class")
+    if node.tag != other.tag:
+        return False
+    own_class = node.attributes.get("class")
+    return own_class == other.attributes.get("class") and (bool(own_class) or node.id == other.id)
 
 
 def _neighbours(node: LexborNode, count: int) -> Iterator[LexborNode]:
@@ -172,18 +181,24 @@ def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
         parent = parent.parent
 
 
-def _glance(node: LexborNode) -> _Glance:
+def _glance(node: LexborNode, characters: int = _GLANCE_CHARACTERS) -> _Glance:
     parts, headings, is_brief = [], [], True
-    stack = [iter([node])]
-    for _ in range(2 * _GLANCE_NODES):
-        if not stack:
+    shown = linked = 0
+    # Each entry is an element's remaining children, and whether they are inside a link.
+    stack = [(iter([node]), False)]
+    for _ in range(_GLANCE_STEPS):
+        if not stack or shown > characters:
             break
-        if (each := next(stack[-1], None)) is None:
+        children, in_link = stack[-1]
+        if (each := next(children, None)) is None:
             stack.pop()
         elif each.is_text_node:
             parts.append(each.text_content or "")
-        elif each.is_element_node and each.tag not in INVISIBLE:
-            headings += [each] * (each.tag in HEADINGS)
-            is_brief &= each.tag not in ("table", "dl", "address")
-            stack.append(each.iter(include_text=True))
-    return _Glance(" ".join("".join(parts).split()), headings, is_brief and not stack)
+            length = len(parts[-1].strip())
+            shown, linked = shown + length, linked + length * in_link
+        elif each.is_element_node and (tag := each.tag) not in INVISIBLE:
+            headings += [each] * (tag in HEADINGS)
+            is_brief &= tag not in ("table", "dl", "address")
+            stack.append((each.iter(include_text=True), in_link or tag in ("a", "button")))
+    text = " ".join("".join(parts).split())
+    return _Glance(text, headings, is_brief and not stack, linked / max(shown, 1))

@@ -94,6 +94,10 @@ class Outline:
         if self._open_grids:
             self._open_grids[-1].place(cell, rows, columns, is_header=is_header)
 
+    def end_row_group(self) -> None:
+        if self._open_grids and not self._menus:
+            self._open_grids[-1].end_row_group()
+
     def close_sections(self, rank: int = 1) -> None:
         """Closes the sections that a heading of this rank would."""
         self.break_line()
