@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from model.plain_text import plain_passages
 from schemas.document import Document, Mention, Sentence
 from schemas.errors import BadInput
 
@@ -16,7 +17,6 @@ _PIECE_WORDS = 80
 # A sentence that the input fixes cannot be cut, and parsing is quadratic in its length.
 MAX_SENTENCE_WORDS = 2_000
 
-_PARAGRAPH_BREAK = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*(?:[\r\n]|(?=[*•] ))|[\f\u2029]")
 _SPACE = re.compile(r"[^\S ]")
 _CLEARANCE = 25
 _LEAD = 4
@@ -26,14 +26,13 @@ _PAUSES = {";": _CLEARANCE, "|": _CLEARANCE, ":": 2, ",": 2}
 def passages(document: Document) -> list[tuple[int, str]]:
     """Returns the start and text of each stretch that no sentence may leave.
 
-    A single line break is only a space, so wrapped text reads as it does on one line.
+    A line break in plain prose is only a space, so wrapped text reads as it does on one line.
     """
     text = document.text
     if document.blocks is not None:
         spans = [(block.start, block.end) for block in document.blocks if block.kind == "line"]
     else:
-        starts = [0, *(match.end() for match in _PARAGRAPH_BREAK.finditer(text))]
-        spans = list(zip(starts, [*starts[1:], len(text)], strict=True))
+        spans = plain_passages(text)
     found = ((start, _SPACE.sub(" ", text[start:end]).rstrip()) for start, end in spans)
     return [(start, passage) for start, passage in found if passage]
 
