@@ -94,9 +94,10 @@ def _expand(pattern: str, settings: Settings) -> Iterator[Source]:
 
 
 def _is_skipped(name: str) -> bool:
-    """Hidden files, the system's own, and Relweave's output are not input."""
+    """Hidden files, Word's lock files, the system's own and Relweave's output are not input."""
     parts = name.lower().split("/")
-    return is_relweave_file(name) or any(p.startswith(".") or p in _SYSTEM_FILES for p in parts)
+    is_hidden = any(part.startswith((".", "~$")) or part in _SYSTEM_FILES for part in parts)
+    return is_hidden or is_relweave_file(name)
 
 
 def _with_distinct_names(sources: list[Source]) -> list[Source]:

@@ -12,7 +12,14 @@ def names(*inputs):
 
 
 def test_files_are_named_by_their_path_below_the_input(write, tmp_path):
-    for name in ("a/report.txt", "b/report.txt", "b/.DS_Store", "b/.git/x.txt", "b/c.md"):
+    for name in (
+        "a/report.txt",
+        "b/report.txt",
+        "b/.DS_Store",
+        "b/.git/x.txt",
+        "b/~$d.docx",
+        "b/c.md",
+    ):
         write(name, "x")
     assert names(tmp_path) == ["a/report.txt", "b/c.md", "b/report.txt"]
     assert names(tmp_path / "*/*.txt") == ["a/report.txt", "b/report.txt"]

@@ -7,6 +7,7 @@ from schemas.document import Document, Reject
 from schemas.errors import BadInput
 from transforms.readers.conllu import read_conllu
 from transforms.readers.delimited import read_delimited
+from transforms.readers.docx import read_docx
 from transforms.readers.earlier_run import read_earlier_run
 from transforms.readers.html import read_html
 from transforms.readers.json import read_json, read_json_lines
@@ -16,6 +17,7 @@ from transforms.readers.semeval import read_semeval
 from transforms.readers.source import MAX_DOCUMENT_CHARACTERS, Source
 from transforms.readers.tacred import read_tacred
 from transforms.readers.text import read_text
+from transforms.readers.xml import read_xml
 
 
 class Format(NamedTuple):
@@ -36,6 +38,8 @@ FORMATS = {
     "tacred": Format(read_tacred, may_have_trees=True),
     "html": Format(read_html, (".html", ".htm", ".xhtml")),
     "markdown": Format(read_markdown, (".md", ".markdown")),
+    "xml": Format(read_xml, (".xml",)),
+    "docx": Format(read_docx, (".docx", ".docm", ".doc")),
     "run": Format(read_earlier_run, may_have_trees=True),
 }
 
