@@ -4,8 +4,8 @@ BIN := .venv/bin
 DATA ?= data
 WORK := build/data
 
-.PHONY: demo test lint install models builtin relevance general-data general general-held-out \
-	accuracy bench
+.PHONY: demo test lint install models builtin relevance tagger coreference general-data general \
+	general-held-out accuracy records-accuracy bench records-bench
 
 demo: install
 	$(BIN)/python -m pipelines.extract --runner DirectRunner
@@ -28,7 +28,7 @@ install: .venv/installed
 	touch $@
 
 # Each of these rewrites a shipped model, from public data.
-models: builtin general relevance
+models: builtin general relevance tagger coreference
 
 builtin: install
 	$(BIN)/python -m recipes.annotator_data $(DATA) $(WORK)/annotator
@@ -38,6 +38,12 @@ builtin: install
 
 relevance: install
 	$(BIN)/python -m recipes.relevance_weights $(DATA)
+
+tagger: install
+	$(BIN)/python -m recipes.tagger_weights $(DATA)
+
+coreference: install
+	$(BIN)/python -m recipes.coreference_weights $(DATA)
 
 GENERAL = $(BIN)/python -m pipelines.train --adapter_rank 32 --learning_rate 1.5e-3 --epochs 10 \
 	--unlabelled_weight 0.02 --licence 'CC BY-SA 4.0'
@@ -59,6 +65,13 @@ general-held-out: general-data
 accuracy: install
 	$(BIN)/python -m recipes.annotator_data $(DATA) $(WORK)/annotator
 	$(BIN)/python -m benchmarks.accuracy $(DATA) $(WORK)/annotator $(if $(CASES),--cases $(CASES))
+
+records-accuracy: install
+	$(BIN)/python -m benchmarks.records_accuracy $(DATA)
+	$(BIN)/python -m benchmarks.coreference $(DATA)
+
+records-bench: install
+	$(BIN)/python -m benchmarks.records_speed
 
 bench: install
 	$(BIN)/python -m benchmarks.speed $(DATA)/knowledgenet/unlabelled.jsonl.gz $(SPACY_PYTHON)

@@ -24,6 +24,18 @@ def positions(lengths: Array) -> Array:
     return ranges(np.zeros(len(lengths), dtype=np.int64), lengths)
 
 
+def range_minima(items: Array, starts: Array, stops: Array) -> Array:
+    """Returns the least item of each range. No range may be empty."""
+    minima = np.empty(len(starts), dtype=items.dtype)
+    width = 1
+    # `items[n]` is the least of `width` items from n, and two such windows cover a range.
+    while width <= (stops - starts).max(initial=0):
+        fits = (width <= stops - starts) & (stops - starts < 2 * width)
+        minima[fits] = np.minimum(items[starts[fits]], items[stops[fits] - width])
+        items, width = np.minimum(items[:-width], items[width:]), 2 * width
+    return minima
+
+
 def length_mask(lengths: Array) -> Array:
     """Returns a (lists, longest) matrix that is true where a list has an item."""
     return np.arange(lengths.max(initial=1)) < lengths[:, None]

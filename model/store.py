@@ -6,15 +6,24 @@ import os
 import re
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 import fsspec
 import platformdirs
 from pydantic import TypeAdapter
 
-from schemas.card import CARD_FILE, MODEL_FORMAT, WEIGHTS_FILE, Card
+from schemas.card import CARD_FILE, MODEL_FORMAT, WEIGHTS_FILE, Card, NeuralCard
 from schemas.errors import RelweaveError, explain
 
 SHIPPED = Path(__file__).parent / "shipped"
+_USES = {
+    "annotator": "an annotator: give it to --annotator",
+    "edt": "a relation model: give it to --model",
+    "tagger": "the tagger that ontologies use by themselves",
+    "records": "a records model: give it to --ontology",
+}
+
+Kind = TypeVar("Kind")
 
 
 def cache_folder() -> Path:
@@ -68,6 +77,24 @@ def read_card(folder: Path) -> Card:
     return card
 
 
+def card_of(folder: Path, kind: type[Kind]) -> Kind:
+    """Reads a card that has to be of one kind."""
+    card = read_card(folder)
+    if not isinstance(card, kind):
+        raise RelweaveError(f"{folder} holds {_USES[card.method]}")
+    return card
+
+
+def check_output(url: str) -> None:
+    """Fails now, rather than after hours, and never overwrites another tool's weights."""
+    filesystem, path = fsspec.url_to_fs(url)
+    if filesystem.exists(f"{path}/{CARD_FILE}"):
+        read_card(model_folder(url))
+    elif filesystem.exists(f"{path}/{WEIGHTS_FILE}"):
+        raise RelweaveError(f"{url} holds a {WEIGHTS_FILE} with no card: choose another --output")
+    filesystem.makedirs(path, exist_ok=True)
+
+
 def save_model(url: str, card: Card, weights: bytes) -> None:
     """Writes the card last, since it marks the folder as finished."""
     filesystem, path = fsspec.url_to_fs(url)
@@ -81,7 +108,9 @@ def save_model(url: str, card: Card, weights: bytes) -> None:
 def digest(folder: Path) -> str:
     """Identifies a model by its weights and its encoder. The files are read once a change."""
     weights = folder / WEIGHTS_FILE
-    return _digest(weights, weights.stat().st_mtime_ns, read_card(folder).encoder.model_dump_json())
+    card = read_card(folder)
+    encoder = card.encoder.model_dump_json() if isinstance(card, NeuralCard) else ""
+    return _digest(weights, weights.stat().st_mtime_ns, encoder)
 
 
 @cache

@@ -9,21 +9,29 @@ from rich.console import Console
 from rich.table import Table
 
 from pipelines import options
+from schemas.errors import RelweaveError
+from schemas.settings import NONE
 
 _RELATION_METRICS = ("micro", "overlap", "semeval")
 _ANNOTATOR_METRICS = ("attachment", "mentions")
+_RECORD_METRICS = ("pairwise", "records", "values")
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = options.new_parser("evaluate", __doc__)
     options.add_paths(parser, "--input", "the gold files", required=True)
+    options.add_paths(parser, "--labels", "record labels for the gold pages", default=[])
     judged = parser.add_mutually_exclusive_group()
     judged.add_argument("--model", help="a relation model (default: general), or an annotator")
     judged.add_argument("--predictions", help="a run's folder, or answers in SemEval's format")
+    options.add_paths(
+        parser, "--ontology", "YAML files, or a folder from train, to judge on records"
+    )
     parser.add_argument(
         "--metric",
-        choices=_RELATION_METRICS + _ANNOTATOR_METRICS,
-        help="(default: semeval for --format semeval, attachment for builtin, else micro)",
+        choices=_RELATION_METRICS + _ANNOTATOR_METRICS + _RECORD_METRICS,
+        help="(default: pairwise for --ontology or --labels, semeval for --format semeval, "
+        "attachment for builtin, else micro)",
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     shown = {"mentions": "found for --metric overlap, else given"}
@@ -34,15 +42,31 @@ def _parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = options.parse_all(_parser(), argv)
     usual = "attachment" if arguments.model == "builtin" else "micro"
-    metric = arguments.metric or ("semeval" if arguments.format == "semeval" else usual)
+    usual = "semeval" if arguments.format == "semeval" else usual
+    is_about_records = arguments.ontology or arguments.labels
+    metric = arguments.metric or ("pairwise" if is_about_records else usual)
+    if is_about_records and metric not in _RECORD_METRICS:
+        raise RelweaveError(f"--ontology and --labels need --metric {', '.join(_RECORD_METRICS)}")
+    if arguments.ontology and arguments.predictions:
+        raise RelweaveError("Give either --ontology or --predictions")
     if metric in _ANNOTATOR_METRICS and arguments.model:
         arguments.annotator, arguments.model = arguments.model, None
-    implied = {"overlap": {"mentions": "found"}, "semeval": {"format": "semeval"}}
+    implied: dict[str, dict[str, Any]] = {
+        "overlap": {"mentions": "found"},
+        "semeval": {"format": "semeval"},
+    }
+    implied |= {name: {"ontology": (NONE,)} for name in _RECORD_METRICS}
     settings = options.settings_from(arguments, **implied.get(metric, {}))
 
     from transforms.evaluate import evaluate
 
-    report = evaluate(arguments.input, settings, metric=metric, predictions=arguments.predictions)
+    report = evaluate(
+        arguments.input,
+        settings,
+        metric=metric,
+        predictions=arguments.predictions,
+        labels=arguments.labels,
+    )
     if arguments.json:
         print(json.dumps(report))
     else:

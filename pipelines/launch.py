@@ -64,7 +64,7 @@ def pipeline(
 
     if beam_flags:  # A misspelt option is refused before any model is compiled.
         _beam_options(beam_flags, parser)
-    prepare_models(job.settings)
+    prepare_models(job)
     try:
         # The workers load their models while this process imports Beam.
         job.workers.warm_up(load_models, job.settings)

@@ -1,4 +1,4 @@
-"""Trains a relation model or an annotator. The same command resumes a run that was stopped."""
+"""Trains a relation model, an annotator or a records model."""
 
 import argparse
 import shlex
@@ -6,7 +6,11 @@ import sys
 from collections.abc import Sequence
 
 from pipelines import options
-from schemas.card import DEFAULT_ENCODER, TrainingOptions
+from schemas.card import DEFAULT_ENCODER, Provenance, TrainingOptions
+from schemas.errors import RelweaveError
+from schemas.settings import Settings
+
+Scores = dict[str, float]
 
 # Epochs, adapter rank, the adapters' learning rate, and word pieces in a batch.
 _DEFAULTS = {"edt": (10, 16, 1e-3, 512), "annotator": (12, 48, 2e-3, 1280)}
@@ -16,9 +20,11 @@ _FULL_LEARNING_RATE = 5e-5
 def _parser() -> argparse.ArgumentParser:
     parser = options.new_parser("train", __doc__)
     add = parser.add_argument
-    add("--method", choices=list(_DEFAULTS), default="edt", help="(default: edt)")
+    add("--method", choices=[*_DEFAULTS, "records"], default="edt", help="(default: edt)")
     options.add_paths(parser, "--input", "labelled files, or an earlier run", required=True)
-    options.add_paths(parser, "--dev", "keep the epoch that is best on these", default=[])
+    options.add_paths(parser, "--dev", "score on these, and keep the best epoch", default=[])
+    options.add_paths(parser, "--labels", "records: the labels of the pages", default=[])
+    options.add_paths(parser, "--ontology", "records: a YAML file (default: from the labels)")
     add("--output", required=True, metavar="DIR", help="the model folder to write")
     add("--encoder", default=DEFAULT_ENCODER, help="a hub id or folder (default: %(default)s)")
     add("--revision", help="the encoder's revision on the hub")
@@ -43,7 +49,31 @@ def _parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     arguments = options.parse_all(_parser(), argv)
-    settings = options.settings_from(arguments, mentions="both")
+    command = f"python -m pipelines.train {shlex.join(argv)}"
+    method = _train_records if arguments.method == "records" else _train_network
+    scores = method(arguments, options.settings_from(arguments, mentions="both"), command)
+    shown = (f"dev {name} {score:.4f}" for name, score in scores.items())
+    print(f"Wrote {arguments.output}", *shown, sep="; ")
+    return 0
+
+
+def _train_records(arguments: argparse.Namespace, settings: Settings, command: str) -> Scores:
+    from transforms.train_records import train_records
+
+    return train_records(
+        arguments.input,
+        dev=arguments.dev,
+        labels=arguments.labels,
+        ontology=arguments.ontology or [],
+        output=arguments.output,
+        settings=settings,
+        provenance=Provenance(data=arguments.input, licence=arguments.licence, command=command),
+    )
+
+
+def _train_network(arguments: argparse.Namespace, settings: Settings, command: str) -> Scores:
+    if arguments.labels or arguments.ontology:
+        raise RelweaveError("--labels and --ontology are for --method records")
     is_full = arguments.fine_tune == "full"
     epochs, rank, rate, batch_pieces = _DEFAULTS[arguments.method]
     chosen = {
@@ -68,11 +98,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         settings=settings,
         start_from=arguments.start_from,
         licence=arguments.licence,
-        command=f"python -m pipelines.train {shlex.join(argv)}",
+        command=command,
     )
-    scores = train(job)
-    print(f"Wrote {job.output}", *(f"dev {name} {x:.4f}" for name, x in scores.items()), sep="; ")
-    return 0
+    return train(job)
 
 
 if __name__ == "__main__":

@@ -1,75 +1,76 @@
-"""Fits the shipped relevance weights on labelled pages, and prints pairwise F1 on their dev parts.
+"""Fits the shipped relevance weights.
 
 python -m recipes.relevance_weights DATA
 """
 
 import json
 import sys
-from collections.abc import Iterator
-from itertools import combinations
+from collections.abc import Sequence
 from pathlib import Path
+from random import Random
 
-import numpy as np
-
-from model.metrics import Counts, compare
-from model.records.instances import group_values
-from model.records.relevance import WEIGHTS_PATH, fit_weights, pair_features
-from model.records.tree import LogicalTree
-from model.records.values import Value
+from model.records.relevance import WEIGHTS_PATH, Example, Relevance, shared_regression
+from model.records.training import LabelledPage, concepts_of, relevance_examples
+from recipes.layouts import composed_pages, written_pages
 from schemas.ontology import Concept, Property
 from schemas.settings import Settings
-from transforms.corpus import read_corpus
+from transforms.labels import read_labelled
 
-# Each set's key property. In `affiliations` no property opens a record, so it is left out.
-KEYS = {"wikivoyage": "name", "azure-params": "name", "climate-columns": "month"}
+SETS = ("wikivoyage", "azure-params", "climate-columns", "affiliations")
+
+_NOTES = {"data": [*SETS, "composed and model-written pages"], "licence": "CC BY-SA 4.0"}
+# The weight of all the pairs of one real set, and of the composed pages.
+_SET_WEIGHT, _COMPOSED_WEIGHT = 3_000, 50_000
 
 
-def labelled(folder: Path, part: str) -> Iterator[tuple[LogicalTree, dict[Value, int]]]:
-    """Yields each page, and the instance number of each of its values, in text order."""
-    documents = {each.doc_id: each for each in read_corpus([str(folder / part)], Settings())}
-    for line in (folder / f"{part}.jsonl").read_text(encoding="utf-8").splitlines():
-        labels = json.loads(line)
-        document = documents[labels["doc"]]
-        gold = {}
-        for number, instance in enumerate(labels["instances"]):
-            for each in instance["values"]:
-                value = Value(each["property"], each["start"], each["start"] + len(each["text"]), 1)
-                if document.text[value.start : value.end] != each["text"]:
-                    raise ValueError(f"{document.doc_id}: the reader does not give {each}")
-                gold[value] = number
-        ordered = dict(sorted(gold.items(), key=lambda item: item[0].start))
-        yield LogicalTree(document.text, document.blocks), ordered
+def labelled(data: Path, name: str, part: str) -> list[LabelledPage]:
+    return read_labelled([str(data / "records" / name / part)], [], Settings())[1]
+
+
+def made_pages(listings: Sequence[LabelledPage]) -> list[LabelledPage]:
+    return [*composed_pages(listings, 3_000, seed=0), *written_pages(listings, 4, seed=0)]
+
+
+def fit_shared_relevance(
+    sets: Sequence[list[LabelledPage]], composed: Sequence[LabelledPage]
+) -> Relevance:
+    random = Random(0)
+
+    def varied(concept: Concept) -> Concept:
+        """A user lists properties in any order, and with `--values` alone any may repeat."""
+        key, *others = concept.properties
+        random.shuffle(others)
+        specs = {name: Property(multiple=random.random() < 0.5) for name in others}
+        return Concept(
+            properties={
+                key: Property(multiple=concept.properties[key].multiple or random.random() < 0.1),
+                **specs,
+            }
+        )
+
+    def weighted(pages: Sequence[LabelledPage], total: float) -> list[Example]:
+        concepts = concepts_of(pages)
+        examples = [
+            example
+            for page in pages
+            for example in relevance_examples(page, {n: varied(c) for n, c in concepts.items()})
+        ]
+        weight = total / sum(len(each.pairs.first) for each in examples)
+        return [each._replace(weight=weight) for each in examples]
+
+    examples = [each for pages in sets for each in weighted(pages, _SET_WEIGHT)]
+    examples += weighted(composed, _COMPOSED_WEIGHT)
+    return Relevance(*[shared_regression({})] * 2).fitted(examples, by_property=False)
 
 
 def main(data: Path) -> None:
-    examples = []
-    for name, key in KEYS.items():
-        pages = []
-        for tree, gold in labelled(data / "records" / name, "train"):
-            pairs, features = pair_features(list(gold), key, tree)
-            first, second = np.array(list(gold.values()))[pairs.T]
-            pages.append((features, first == second))
-        # Each layout counts the same, however many pages it has.
-        size = sum(len(relevant) for _, relevant in pages)
-        examples += [(features, relevant, 1 / size) for features, relevant in pages]
-    weights = fit_weights(examples)
-    card = {"data": list(KEYS), "licence": "CC BY-SA 3.0", "weights": weights}
-    WEIGHTS_PATH.write_text(json.dumps(card, indent=2) + "\n")
-
-    for name, key in KEYS.items():
-        counts = Counts()
-        for tree, gold in labelled(data / "records" / name, "dev"):
-            others = {value.property: Property(multiple=True) for value in gold}
-            concept = Concept(properties={key: Property()} | others | {key: Property()})
-            found = group_values(list(gold), concept, tree, weights)
-            wanted = [[each for each in gold if gold[each] == n] for n in set(gold.values())]
-            counts += compare(
-                *(
-                    (pair for group in groups for pair in combinations(group, 2))
-                    for groups in (wanted, found)
-                )
-            )
-        print(f"{name}: pairwise F1 {counts.f1:.4f}")
+    sets = [labelled(data, name, "train") for name in SETS]
+    fitted = fit_shared_relevance(sets, made_pages(sets[0]))
+    weights = {
+        name: dict(zip(part.features, part.weights[0].round(4).tolist(), strict=True))
+        for name, part in vars(fitted).items()
+    }
+    WEIGHTS_PATH.write_text(json.dumps(_NOTES | weights, indent=2) + "\n")
 
 
 if __name__ == "__main__":

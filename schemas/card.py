@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from schemas.ontology import Ontology
+
 CARD_FILE = "card.json"
 WEIGHTS_FILE = "weights.safetensors"
 MODEL_FORMAT = 1
@@ -41,15 +43,22 @@ class Provenance(BaseModel):
     training: TrainingOptions | None = None
     scores: dict[str, float] = {}
 
+    def with_scores(self, dev: dict[str, float]) -> "Provenance":
+        scores = {f"dev_{name}": round(score, 4) for name, score in dev.items()}
+        return self.model_copy(update={"scores": scores})
+
 
 class _Card(BaseModel):
     format_version: int = MODEL_FORMAT
     language: str = "en"
-    encoder: EncoderSpec
     provenance: Provenance = Provenance()
 
 
-class AnnotatorCard(_Card):
+class NeuralCard(_Card):
+    encoder: EncoderSpec
+
+
+class AnnotatorCard(NeuralCard):
     method: Literal["annotator"] = "annotator"
     upos: list[str]
     deprels: list[str]
@@ -63,7 +72,7 @@ class ArgumentTypes(BaseModel):
     object: list[str]
 
 
-class EdtCard(_Card):
+class EdtCard(NeuralCard):
     method: Literal["edt"] = "edt"
     labels: list[str]
     # A label with no entry takes any mentions, and so does a type that the model never met.
@@ -72,5 +81,20 @@ class EdtCard(_Card):
     one_label_a_pair: bool = False
     threshold: float = Field(0.5, ge=0, le=1)
 
+    def takes(self, label: str, role: str, type_: str) -> bool:
+        """Whether a mention of a standard type can be a label's subject or object."""
+        arguments = self.argument_types.get(label)
+        return not arguments or type_ in getattr(arguments, role) or type_ not in self.known_types
 
-Card = Annotated[AnnotatorCard | EdtCard, Field(discriminator="method")]
+
+class TaggerCard(NeuralCard):
+    method: Literal["tagger"] = "tagger"
+    tags: list[str]
+
+
+class RecordsCard(_Card):
+    method: Literal["records"] = "records"
+    ontology: Ontology
+
+
+Card = Annotated[AnnotatorCard | EdtCard | TaggerCard | RecordsCard, Field(discriminator="method")]

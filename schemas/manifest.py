@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel
 
 MANIFEST_FILE = "_manifest.json"
-OUTPUT_FORMAT = 1
+OUTPUT_FORMAT = 2
 
 
 class Manifest(BaseModel):

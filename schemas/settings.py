@@ -39,7 +39,10 @@ class Settings(BaseModel):
         "hub id",
     )
     ontology: tuple[str, ...] = Field(
-        ("general",), description="general, listings, none, or YAML files"
+        ("general",), description="general, listings, none, YAML files, or folders from train"
+    )
+    values: str | None = Field(
+        None, description="a JSON Lines file of another tool's values, which are only grouped"
     )
     stop_after: Literal["pairs"] | None = Field(
         None, description="write the distance columns and stop"

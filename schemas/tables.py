@@ -44,7 +44,7 @@ DOCUMENTS = _schema(
     ("doc_id", _TEXT, "The input's id, else its path (and line). Unique within a run"),
     ("source", _TEXT, "The file that it was read from"),
     ("text", _TEXT, "The text that all offsets point into"),
-    ("blocks", pa.list_(_BLOCK), "The logical tree of an HTML or Markdown file"),
+    ("blocks", pa.list_(_BLOCK), "The logical tree of a marked-up file; null for plain text"),
     ("asked_pair", pa.list_(_TEXT), "The subject and object ids that SemEval or TACRED ask about"),
     (
         "gold_relations",
@@ -91,7 +91,10 @@ RELATIONS = _schema(
     *_span("object"),
     ("score", _SCORE, "The model's confidence, from 0 to 1"),
     ("sentence", _TEXT, "The sentence that states it"),
+    ("instance_id", _TEXT, "The record of whom or what the subject refers to; null if none"),
+    ("object_instance_id", _TEXT, "The same for the object"),
 )
+INSTANCE_COLUMNS = {"subject": "instance_id", "object": "object_instance_id"}
 VALUES = _schema(
     _DOC_ID,
     ("instance_id", _TEXT, "The instance that holds it; null if it fits none"),
@@ -99,7 +102,7 @@ VALUES = _schema(
     ("property", _TEXT, "The concept's property"),
     ("text", _TEXT, "The value as written"),
     *_OFFSETS,
-    ("score", _SCORE, "The relation's score, or a fixed figure for the rule that found it"),
+    ("score", _SCORE, "A model's confidence, or a fixed figure for the rule that found it"),
 )
 INSTANCES = _schema(
     _DOC_ID,

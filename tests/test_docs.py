@@ -1,10 +1,13 @@
+import json
 import re
+import shlex
+import shutil
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from model.records.ontologies import load_ontology
+from pipelines import extract, train
 from schemas.tables import SCHEMAS
 from transforms.readers import FORMATS
 
@@ -37,11 +40,34 @@ def test_the_python_examples_run(write, tmp_path, monkeypatch, capsys):
     assert "Bern" in set(pd.read_parquet("facts/relations").object)
 
 
-def test_the_example_record_and_ontology_are_valid(read, write):
+def test_the_example_record_is_valid(read):
     (document,) = read("a.json", blocks("input.md", "json")[0])
     assert [document.text[each.start : each.end] for each in document.mentions] == [
         "Ada Roth",
         "Alto",
     ]
-    ontology = load_ontology([write("o.yaml", blocks("records.md", "yaml")[0])])
-    assert ontology.concepts["Crate"].key == "name"
+
+
+@pytest.fixture
+def catalogue(tmp_path, monkeypatch):
+    """The arguments of the records page's command, in a folder that has the examples."""
+    shutil.copytree(DOCS.parent / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    return shlex.split(blocks("records.md", "sh")[0].replace("\\\n", ""))[3:]
+
+
+def test_the_records_page_gives_what_it_shows(catalogue, capsys):
+    assert blocks("records.md", "yaml") == [Path("examples/catalogue/ontology.yaml").read_text()]
+    assert extract.main(catalogue) == 0
+    capsys.readouterr()
+    exec(blocks("records.md", "python")[0], {})
+    assert [capsys.readouterr().out] == blocks("records.md", "text")
+
+
+def test_the_example_value_and_labels_are_valid(catalogue, write):
+    pages = ["--input", "examples/catalogue/pages"]
+    labels = write("labels.jsonl", [json.loads(blocks("training.md", "json")[0])])
+    assert train.main(["--method", "records", *pages, "--labels", labels, "--output", "m"]) == 0
+    values = write("values.jsonl", blocks("records.md", "json")[0])
+    assert extract.main([*pages, "--values", values, "--ontology", "m", "--model", "none"]) == 0
+    assert list(pd.read_parquet("output/instances").price) == ["€45"]

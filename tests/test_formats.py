@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 from pipelines.frames import extract
@@ -13,13 +14,32 @@ SAMPLES = Path(__file__).with_name("formats")
 
 
 @pytest.mark.parametrize("version", range(1, OUTPUT_FORMAT + 1))
-def test_an_output_folder_is_whole_as_input(run, version):
+def test_an_output_folder_is_whole_as_input(run, tmp_path, version):
     sample = SAMPLES / f"output-{version}"
     tables = run("--input", sample, "--stop_after", "pairs", "--max_reject_fraction", "1")
     for name in ("documents", "sentences", "mentions", "pairs", "rejects"):
-        written = pd.read_parquet(sample / name)
-        assert len(written)
-        pd.testing.assert_frame_equal(tables[name][written.columns], written)
+        assert len(tables[name])
+        # Later formats add columns, and fields of `blocks`.
+        schema = pq.read_schema(next((sample / name).iterdir()))
+        found = pq.read_table(tmp_path / "out" / name, columns=schema.names).cast(schema)
+        assert found.to_pylist() == pq.read_table(sample / name).to_pylist()
+
+
+@pytest.mark.parametrize("version", range(1, OUTPUT_FORMAT + 1))
+def test_an_output_folder_still_gives_its_records(run, version):
+    sample = SAMPLES / f"output-{version}"
+    tables = run(
+        "--input", sample, "--ontology", "general", "listings", "--max_reject_fraction", "1"
+    )
+    assert set(pd.read_parquet(sample / "instances").name) == set(tables["instances"].name)
+
+
+@pytest.mark.parametrize("version", range(1, MODEL_FORMAT + 1))
+def test_a_records_folder_still_finds_and_groups(version):
+    folder = str(SAMPLES / f"model-{version}" / "records")
+    text = "Bolts: 12 mm, red, blue, Type A17, 30 mm, grey, red, Type C52,"
+    found = extract(text, ontology=folder, model="none")["instances"]
+    assert found[["name", "size"]].values.tolist() == [["Type A17", "12 mm"], ["Type C52", "30 mm"]]
 
 
 @pytest.mark.parametrize("version", range(1, MODEL_FORMAT + 1))

@@ -11,6 +11,7 @@ from transforms.annotate import annotate
 from transforms.isolation import concatenate
 from transforms.read import LARGEST_SHARD, batched, with_unique_ids
 from transforms.readers import read_source
+from transforms.readers.source import Source
 from transforms.sources import find_sources
 
 _LOG = logging.getLogger(__name__)
@@ -18,16 +19,20 @@ _REJECTS_SHOWN = 5
 
 
 def read_corpus(inputs: Sequence[str], settings: Settings) -> list[Document]:
-    items = [item for source in find_sources(inputs, settings) for item in read_source(source)]
+    return read_documents(find_sources(inputs, settings), settings)
+
+
+def read_documents(sources: Sequence[Source], settings: Settings) -> list[Document]:
+    items = [item for source in sources for item in read_source(source)]
     reasons = [item.reason for item in items if isinstance(item, Reject)]
-    _report(reasons, len(items), settings)
+    report_unusable(reasons, len(items), settings)
     return with_unique_ids([item for item in items if isinstance(item, Document)])
 
 
 def annotate_corpus(documents: Sequence[Document], settings: Settings) -> Tables:
     batches = list(batched(documents, LARGEST_SHARD)) or [[]]
     tables = concatenate([annotate(batch, settings)[0] for batch in batches])
-    _report(tables["rejects"]["reason"].to_pylist(), len(documents), settings)
+    report_unusable(tables["rejects"]["reason"].to_pylist(), len(documents), settings)
     return tables
 
 
@@ -43,10 +48,13 @@ def with_gold_relations(documents: Sequence[Document], role: str) -> list[Docume
     return labelled
 
 
-def _report(reasons: list[str], total: int, settings: Settings) -> None:
+def report_unusable(
+    reasons: list[str], total: int, settings: Settings, unit: str = "inputs"
+) -> None:
+    """Warns of a few, and stops on more than `--max_reject_fraction`."""
     if not reasons:
         return
-    message = f"{len(reasons):,} of {total:,} inputs cannot be used:"
+    message = f"{len(reasons):,} of {total:,} {unit} cannot be used:"
     message += "".join(f"\n  {reason}" for reason in reasons[:_REJECTS_SHOWN])
     if len(reasons) > settings.max_reject_fraction * total or len(reasons) == total:
         raise RelweaveError(message)

@@ -12,10 +12,14 @@ from model import metrics
 from model.annotator.accuracy import annotator_counts, predicted_tree_counts
 from model.annotator.loading import LazyAnnotator
 from model.metrics import Counts
+from model.records.training import LabelledPage
 from schemas.document import Document
 from schemas.errors import BadInput, RelweaveError
 from schemas.settings import Settings
 from transforms.corpus import annotate_corpus, read_corpus, with_gold_relations
+from transforms.evaluate_records import judge_ontology, overall_scores, values_counts
+from transforms.job import job_ontology
+from transforms.labels import read_labelled
 from transforms.output import Output
 from transforms.read import documents_table
 from transforms.readers.semeval import read_answers
@@ -28,9 +32,18 @@ Report = dict[str, Any]
 
 
 def evaluate(
-    inputs: Sequence[str], settings: Settings, *, metric: str, predictions: str | None = None
+    inputs: Sequence[str],
+    settings: Settings,
+    *,
+    metric: str,
+    predictions: str | None = None,
+    labels: Sequence[str] = (),
 ) -> Report:
     """Returns precision, recall and F1, overall and under `labels` for each label."""
+    if metric in ("pairwise", "records", "values"):
+        return _records_report(
+            *read_labelled(inputs, labels, settings), settings, metric, predictions
+        )
     if metric in ("attachment", "mentions"):
         return _annotator_report(read_corpus(inputs, settings), settings, metric, predictions)
     if metric == "semeval":
@@ -47,11 +60,30 @@ def _relations(documents: list[Document], settings: Settings, predictions: str |
     if predictions is None:
         unlabelled = [replace(document, gold_relations=None) for document in documents]
         return score(annotate_corpus(unlabelled, settings), settings)["relations"]
+    return _finished_run(documents, predictions).table("relations")
+
+
+def _finished_run(documents: list[Document], predictions: str) -> Output:
     run = Output(predictions)
     if run.manifest().settings["stop_after"]:
         raise RelweaveError(f"{predictions} stopped after pairs, so it holds no predictions")
     _check_ids(documents, run.table("documents", ["doc_id"])[0].to_pylist(), predictions)
-    return run.table("relations")
+    return run
+
+
+def _records_report(
+    documents: list[Document],
+    pages: list[LabelledPage],
+    settings: Settings,
+    metric: str,
+    predictions: str | None,
+) -> Report:
+    if predictions is None:
+        counts, raw = judge_ontology(documents, pages, job_ontology(settings), settings)
+        return _report(metric, counts[metric]) | overall_scores(counts, raw)
+    run = _finished_run(documents, predictions)
+    counts = values_counts(pages, run.table("values"), run.head("instances", 0).column_names)
+    return _report(metric, counts[metric]) | overall_scores(counts)
 
 
 def _check_ids(gold: list[Document], predicted_ids: list[str], predictions: str) -> None:

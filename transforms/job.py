@@ -10,14 +10,17 @@ import pyarrow as pa
 
 from model import store
 from model.annotator.loading import annotator_folder, load_annotator
-from model.edt.loading import load_scorer, scorer_folder
+from model.edt.loading import load_scorer, scorer_card, scorer_folder
 from model.neural.loading import choose_device, compile_model
 from model.records.ontologies import load_ontology
+from model.tagger.tagging import FOLDER as TAGGER
 from schemas.errors import RelweaveError
 from schemas.manifest import OUTPUT_FORMAT, Manifest
-from schemas.ontology import Ontology
+from schemas.ontology import JobOntology
 from schemas.settings import Settings
 from schemas.tables import DOCUMENTS, SCHEMAS
+from transforms.given import read_values, values_source, with_given_concepts
+from transforms.group import single_columns, with_single_values
 from transforms.output import Output, Shard
 from transforms.read import ReadTask, plan_reading
 from transforms.readers import FORMATS
@@ -37,7 +40,7 @@ class Job:
     inputs: list[str]
     output: Output
     settings: Settings
-    ontology: Ontology
+    ontology: JobOntology
     fingerprint: str
     workers: Workers = Workers()  # noqa: RUF009 - frozen
 
@@ -45,14 +48,22 @@ class Job:
 def plan_job(inputs: Sequence[str], output: str, settings: Settings) -> tuple[Job, list[ReadTask]]:
     """Stops on a missing input, model or ontology, or an output folder that is not ours."""
     sources = find_sources(inputs, settings)
-    ontology = load_ontology(() if settings.stop_after else settings.ontology)
-    folders = _model_folders(settings)
+    ontology = job_ontology(settings)
+    folders = _model_folders(settings, ontology)
+    folders += [store.model_folder(part.folder) for part in ontology.parts if part.folder]
+    if given := values_source(settings):
+        ontology = with_given_concepts(ontology, read_values(given)[0])
+        # Workers have other working directories.
+        settings = settings.model_copy(update={"values": given.url})
+        sources = [source for source in sources if source.url != given.url]
+        if not sources:
+            raise RelweaveError("--input must name the documents that --values is about")
     if annotator_folder(settings) is None:
         settings = _check_stanza(settings, sources)
     if settings.model is None and not settings.is_english and not settings.stop_after:
         _LOG.warning("No relations are scored: `general` reads English, and no --model is given")
     parts = [
-        [(source.url, source.size, source.version) for source in sources],
+        [(source.url, source.size, source.version) for source in (*sources, given) if source],
         settings.model_dump_json(),
         ontology.model_dump_json(),
         [(store.digest(folder), store.read_card(folder)) for folder in folders],
@@ -63,10 +74,19 @@ def plan_job(inputs: Sequence[str], output: str, settings: Settings) -> tuple[Jo
     return job, plan_reading(sources)
 
 
-def prepare_models(settings: Settings) -> None:
+def job_ontology(settings: Settings) -> JobOntology:
+    card = scorer_card(settings)
+    return load_ontology(
+        () if settings.stop_after else settings.ontology, card.labels if card else None
+    )
+
+
+def prepare_models(job: Job) -> None:
     """Compiles the models for this machine, so that a broken one stops the job before it starts."""
-    if choose_device(settings.device) == "cpu" and settings.precision == "auto":
-        for folder in _model_folders(settings):
+    settings = job.settings
+    is_int8 = choose_device(settings.device) == "cpu" and settings.precision == "auto"
+    for folder in _model_folders(settings, job.ontology):
+        if is_int8 or folder == TAGGER:
             compile_model(folder)
 
 
@@ -79,10 +99,16 @@ def load_models(settings: Settings) -> None:
 
 def commit(shards: Iterable[Shard], job: Job) -> Manifest:
     shards = list(shards)
-    schemas = SCHEMAS | {
-        "documents": pa.schema([*DOCUMENTS, *shards[0].carried]),
-        "instances": job.ontology.instances_schema(),
-    }
+    output, instances = job.output, job.ontology.instances_schema()
+    if job.ontology.undeclared:
+        tables = (output.read(each, "instances", empty=instances) for each in shards)
+        single = single_columns(tables, job.ontology)
+        for place, shard in enumerate(shards):
+            table = with_single_values(output.read(shard, "instances", empty=instances), single)
+            shards[place] = output.write(shard, {"instances": table}, "commit")
+        instances = table.schema
+    documents = pa.schema([*DOCUMENTS, *shards[0].carried])
+    schemas = SCHEMAS | {"documents": documents, "instances": instances}
     manifest = Manifest(
         format_version=OUTPUT_FORMAT,
         inputs=job.inputs,
@@ -92,8 +118,11 @@ def commit(shards: Iterable[Shard], job: Job) -> Manifest:
     return job.output.commit(shards, schemas, manifest)
 
 
-def _model_folders(settings: Settings) -> list[Path]:
-    return [folder for folder in (annotator_folder(settings), scorer_folder(settings)) if folder]
+def _model_folders(settings: Settings, ontology: JobOntology) -> list[Path]:
+    """The neural models that the job runs."""
+    is_tagged = not settings.values and any(part.needs_tagger for part in ontology.parts)
+    folders = (annotator_folder(settings), scorer_folder(settings), TAGGER if is_tagged else None)
+    return [folder for folder in folders if folder]
 
 
 def _check_stanza(settings: Settings, sources: Sequence[Source]) -> Settings:

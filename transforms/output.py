@@ -48,6 +48,9 @@ class Shard:
     new_ids: dict[int, str] = field(default_factory=dict)
     carried: pa.Schema = field(default_factory=lambda: pa.schema([]))
 
+    def file_of(self, table: str) -> str | None:
+        return next((name for owner, name in self.rows if owner == table), None)
+
     def counting(self, counters: Counter[str]) -> Self:
         return replace(self, counters=self.counters + counters)
 
@@ -88,19 +91,31 @@ class Output:
             raise RelweaveError(f"Cannot write to {self.url}: {explain(error)}") from error
 
     def write(self, shard: Shard, tables: Tables, stage: str = "") -> Shard:
-        """Stages a shard's tables. Every stage can reject, so each has its own file of rejects."""
+        """Stages a shard's tables. A stage adds to `rejects`, and replaces any other table.
+
+        It never writes over a file that it read, so doing a stage twice is safe.
+        """
         rows = dict(shard.rows)
         for table, content in tables.items():
             if len(content):
-                name = self._part(f"{shard.name}-{stage}" if table == "rejects" else shard.name)
+                earlier = None if table == "rejects" else shard.file_of(table)
+                is_first = table != "rejects" and earlier is None
+                name = self._part(shard.name if is_first else f"{shard.name}-{stage}")
                 self._write(f"{self._root}/{_STAGING}/{table}/{name}", content)
+                rows.pop((table, earlier or ""), None)
                 rows[table, name] = len(content)
         return replace(shard, rows=rows)
 
-    def read(self, shard: Shard, table: str, columns: list[str] | None = None) -> pa.Table:
-        name = self._part(shard.name)
-        if (table, name) not in shard.rows:
-            return SCHEMAS[table].empty_table()
+    def read(
+        self,
+        shard: Shard,
+        table: str,
+        columns: list[str] | None = None,
+        empty: pa.Schema | None = None,
+    ) -> pa.Table:
+        """`empty` is the schema of a table that has none in `SCHEMAS`, or another there."""
+        if (name := shard.file_of(table)) is None:
+            return (empty or SCHEMAS[table]).empty_table()
         return self._read(f"{self._root}/{_STAGING}/{table}/{name}", columns)
 
     @_storage_errors()

@@ -82,18 +82,19 @@ def survey_shards(shards: Iterable[Shard], output: Output) -> list[Shard]:
     """
     shards = sorted(shards, key=lambda shard: shard.name)
     carried = common_schema(shard.carried for shard in shards)
-
-    def ids_of(shard: Shard) -> list[str]:
-        return output.read(shard, _STAGED, ["doc_id"])[0].to_pylist() if shard.documents else []
-
-    hashes = [np.fromiter(map(hash, ids_of(shard)), np.int64) for shard in shards]
+    hashes = [np.fromiter(map(hash, shard_ids(shard, output)), np.int64) for shard in shards]
     ids = _IdRegister(np.concatenate(hashes))
     surveyed = []
     for shard, hashed in zip(shards, hashes, strict=True):
-        new_ids = ids.renamed(ids_of(shard)) if ids.may_repeat(hashed) else {}
+        new_ids = ids.renamed(shard_ids(shard, output)) if ids.may_repeat(hashed) else {}
         shard = replace(shard, new_ids=new_ids, carried=carried)
         surveyed.append(shard.counting(Counter(repeated_ids=len(new_ids))))
     return surveyed
+
+
+def shard_ids(shard: Shard, output: Output) -> list[str]:
+    ids = output.read(shard, _STAGED, ["doc_id"])[0].to_pylist() if shard.documents else []
+    return [shard.new_ids.get(row, id_) for row, id_ in enumerate(ids)]
 
 
 def staged_documents(shard: Shard, output: Output) -> list[Document]:

@@ -8,6 +8,7 @@ from apache_beam.ml.inference.base import ModelHandler, RunInference
 
 from model.edt.loading import load_scorer
 from transforms.annotate import annotate_shard
+from transforms.given import assign_values
 from transforms.group import group_shard
 from transforms.job import PROGRESS, Job, commit
 from transforms.output import Shard
@@ -42,7 +43,8 @@ class ReadShards(_Stage):
             | "Read" >> beam.FlatMap(lambda task: job.workers.call(read_shards, task, job.output))
             | "Report" >> beam.Map(_reported, "read")
             | "Gather" >> beam.combiners.ToList()
-            | "Survey" >> beam.FlatMap(survey_shards, job.output)
+            | "Survey" >> beam.Map(survey_shards, job.output)
+            | "Assign values" >> beam.FlatMap(assign_values, job.output, job.settings)
         )
 
 
@@ -101,7 +103,7 @@ class Score(_Stage):
 
 
 class GroupRecords(_Stage):
-    """Writes `values` and `instances`."""
+    """Writes `values` and `instances`, and points each row of `relations` to its instance."""
 
     def expand(self, shards: beam.PCollection) -> beam.PCollection:
         job = self._job
@@ -109,7 +111,11 @@ class GroupRecords(_Stage):
             shards
             | "Spread" >> beam.Reshuffle()
             | "Group"
-            >> beam.Map(lambda one: job.workers.call(group_shard, one, job.output, job.ontology))
+            >> beam.Map(
+                lambda one: job.workers.call(
+                    group_shard, one, job.output, job.ontology, job.settings
+                )
+            )
             | "Report" >> beam.Map(_reported, "group")
         )
 

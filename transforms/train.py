@@ -17,8 +17,7 @@ from model.annotator.training import AnnotatorTask
 from model.edt.training import EdtTask
 from model.neural.loading import choose_device
 from model.neural.training import fit
-from schemas.card import CARD_FILE, WEIGHTS_FILE, EncoderSpec, Provenance, TrainingOptions
-from schemas.errors import RelweaveError
+from schemas.card import EncoderSpec, Provenance, TrainingOptions
 from schemas.settings import Settings
 from schemas.tables import Tables
 from transforms.corpus import annotate_corpus, read_corpus, with_gold_relations
@@ -44,7 +43,7 @@ class TrainingJob:
 
 def train(job: TrainingJob) -> dict[str, float]:
     """Trains, or resumes the same job, and writes the model folder. Returns the dev scores."""
-    _check_output(job.output)
+    store.check_output(job.output)
     device = choose_device(job.settings.device)
     sources = [find_sources(inputs, job.settings) for inputs in (job.inputs, job.dev)]
     checkpoint = _checkpoint_path(job, sources)
@@ -59,8 +58,7 @@ def train(job: TrainingJob) -> dict[str, float]:
         licence=job.licence,
         command=job.command,
         training=job.options,
-        scores={f"dev_{name}": round(score, 4) for name, score in scores.items()},
-    )
+    ).with_scores(scores)
     language = job.settings.language_code
     card = task.card.model_copy(update={"provenance": provenance, "language": language})
     store.save_model(job.output, card, task.network.serialize_weights())
@@ -90,16 +88,6 @@ _TASKS: dict[str, Callable[[TrainingJob], EdtTask | AnnotatorTask]] = {
     "edt": _edt_task,
     "annotator": _annotator_task,
 }
-
-
-def _check_output(url: str) -> None:
-    """Fails now, rather than after hours, and never overwrites another tool's weights."""
-    filesystem, path = fsspec.url_to_fs(url)
-    if filesystem.exists(f"{path}/{CARD_FILE}"):
-        store.read_card(store.model_folder(url))
-    elif filesystem.exists(f"{path}/{WEIGHTS_FILE}"):
-        raise RelweaveError(f"{url} holds a {WEIGHTS_FILE} with no card: choose another --output")
-    filesystem.makedirs(path, exist_ok=True)
 
 
 def _checkpoint_path(job: TrainingJob, sources: list[list[Source]]) -> Path:

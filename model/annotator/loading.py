@@ -22,8 +22,7 @@ def annotator_folder(settings: Settings) -> Path | None:
     if name == "builtin" and not settings.is_english:
         raise RelweaveError(f"The builtin annotator reads English, not {settings.language!r}")
     folder = store.model_folder("builtin" if name == "auto" else name)
-    if not isinstance(store.read_card(folder), AnnotatorCard):
-        raise RelweaveError(f"{name} is a relation model, not an annotator")
+    store.card_of(folder, AnnotatorCard)
     return folder
 
 
@@ -34,8 +33,7 @@ def load_annotator(settings: Settings) -> Annotator:
         return _load_stanza(
             settings.language_code, settings.stanza_dir, choose_device(settings.device)
         )
-    card = store.read_card(folder)
-    assert isinstance(card, AnnotatorCard)
+    card = store.card_of(folder, AnnotatorCard)
     runtime = load_runtime(folder, device=settings.device, precision=settings.precision)
     return BuiltinAnnotator(card, runtime)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from model.plain_text import plain_passages
+from model.plain_text.tree import plain_passages
 from schemas.document import Document, Mention, Sentence
 from schemas.errors import BadInput
 

@@ -16,9 +16,7 @@ def scorer_folder(settings: Settings) -> Path | None:
     if name == NONE or settings.stop_after:
         return None
     folder = store.model_folder(name)
-    card = store.read_card(folder)
-    if not isinstance(card, EdtCard):
-        raise RelweaveError(f"{name} is an annotator, not a relation model: give it to --annotator")
+    card = store.card_of(folder, EdtCard)
     if card.language != settings.language_code:
         raise RelweaveError(
             f"The model {name} was trained on {card.language!r}, but --language is "
@@ -27,12 +25,16 @@ def scorer_folder(settings: Settings) -> Path | None:
     return folder
 
 
+def scorer_card(settings: Settings) -> EdtCard | None:
+    folder = scorer_folder(settings)
+    return store.card_of(folder, EdtCard) if folder else None
+
+
 def load_scorer(settings: Settings) -> EdtScorer | None:
     folder = scorer_folder(settings)
     if folder is None:
         return None
-    card = store.read_card(folder)
-    assert isinstance(card, EdtCard)
+    card = store.card_of(folder, EdtCard)
     return EdtScorer(
         card, load_runtime(folder, device=settings.device, precision=settings.precision)
     )

@@ -10,7 +10,7 @@ from model.neural.runtime import Runtime
 from model.ragged import Array
 from schemas.card import EdtCard
 from schemas.document import standard_type
-from schemas.tables import RELATIONS, Tables
+from schemas.tables import INSTANCE_COLUMNS, RELATIONS, Tables
 
 
 class EdtScorer:
@@ -47,13 +47,10 @@ class EdtScorer:
         card = self._card
         encoded = pc.dictionary_encode(pairs[f"{role}_type"].combine_chunks())
         types = [standard_type(name) for name in encoded.dictionary.to_pylist()]
-        fits = np.ones((len(types), len(card.labels)), dtype=bool)
-        for label, arguments in card.argument_types.items():
-            fits[:, card.labels.index(label)] = [
-                type_ in getattr(arguments, role) or type_ not in card.known_types
-                for type_ in types
-            ]
-        return fits[encoded.indices.to_numpy()]
+        fits = np.array(
+            [[card.takes(label, role, type_) for label in card.labels] for type_ in types]
+        ).reshape(len(types), len(card.labels))
+        return fits.astype(bool)[encoded.indices.to_numpy()]
 
 
 def _relations_table(tables: Tables, pairs: pa.Table, labels: pa.Array, scores: Array) -> pa.Table:
@@ -73,6 +70,7 @@ def _relations_table(tables: Tables, pairs: pa.Table, labels: pa.Array, scores: 
         "sentence": written(*spans.take(sentence_rows(tables["sentences"], pairs)).columns),
         "relation": labels,
         "score": scores,
+        **dict.fromkeys(INSTANCE_COLUMNS.values(), pa.nulls(len(pairs), pa.string())),
     }
     copied = {name: pairs[name] for name in RELATIONS.names if name not in columns}
     return pa.table(columns | copied, schema=RELATIONS)

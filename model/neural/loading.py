@@ -21,7 +21,7 @@ from model import store
 from model.neural.pieces import Inputs, PieceSplitter, Vocabulary
 from model.neural.runtime import Runtime
 from model.ragged import Array
-from schemas.card import AnnotatorCard
+from schemas.card import AnnotatorCard, EdtCard, NeuralCard, TaggerCard
 from schemas.errors import RelweaveError, explain
 from schemas.settings import Device, Precision
 
@@ -74,9 +74,11 @@ def _load_runtime(folder: Path, _digest: str, device: str, precision: Precision)
 def load_network(folder: Path) -> "Network":
     from model.annotator.network import AnnotatorNetwork
     from model.edt.network import EdtNetwork
+    from model.tagger.network import TaggerNetwork
 
-    card = store.read_card(folder)
-    network = AnnotatorNetwork(card) if isinstance(card, AnnotatorCard) else EdtNetwork(card)
+    card = store.card_of(folder, NeuralCard)
+    kinds = {AnnotatorCard: AnnotatorNetwork, EdtCard: EdtNetwork, TaggerCard: TaggerNetwork}
+    network: Network = kinds[type(card)](card)
     network.load_weights(folder)
     network.encoder.merge_adapters()
     return network.eval()

@@ -10,7 +10,7 @@ from model import store
 from model.neural.encoder import WordEncoder
 from model.neural.pieces import Inputs
 from model.ragged import Array
-from schemas.card import WEIGHTS_FILE, EncoderSpec
+from schemas.card import WEIGHTS_FILE, EncoderSpec, NeuralCard
 from schemas.errors import RelweaveError, explain
 
 # Hides a cell from a softmax. Unlike infinity, it is safe when all cells are hidden and in fp16.
@@ -52,7 +52,7 @@ class Network(nn.Module):
 
     def start_from(self, folder: Path) -> None:
         """Takes the encoder's trained weights from another model. The heads stay new."""
-        if (other := store.read_card(folder).encoder) != self.spec:
+        if (other := store.card_of(folder, NeuralCard).encoder) != self.spec:
             raise RelweaveError(f"Cannot start from {folder}, whose encoder differs: {other}")
         weights = safetensors.torch.load_file(folder / WEIGHTS_FILE).items()
         shared = {name: weight for name, weight in weights if name.startswith("encoder.")}

@@ -54,15 +54,15 @@ class Pieces:
             yield order[:size]
             order = order[size:]
 
-    def inputs(self, sentences: Array) -> Inputs:
+    def inputs(self, sentences: Array, overlap: float = 0.5) -> Inputs:
         """Builds the inputs of `WordEncoder` for one batch.
 
         A sentence that is longer than the encoder's window fills several rows, which overlap by
-        half. Each word is then read from the row in which it has the most context.
+        that share. Each word is then read from the row in which it has the most context.
         """
         vocabulary = self.vocabulary
         lead, window = len(vocabulary.prefix), vocabulary.window
-        stride = window // 2
+        stride = int(window * (1 - overlap))
         first_words = self.sentence_bounds[sentences]
         word_counts = self.sentence_bounds[sentences + 1] - first_words
         starts = self.word_bounds[first_words]
@@ -82,7 +82,7 @@ class Pieces:
         words = ragged.ranges(first_words, word_counts)
         ends = np.stack([self.word_bounds[words], self.word_bounds[words + 1] - 1], axis=1)
         ends -= starts[owner, None]
-        row = np.clip((ends - stride // 2) // stride, 0, row_counts[owner, None] - 1)
+        row = np.clip((ends - (window - stride) // 2) // stride, 0, row_counts[owner, None] - 1)
         cells = (ragged.offsets(row_counts)[owner, None] + row) * width + lead + ends - row * stride
         word_mask = ragged.length_mask(word_counts)
         return {

@@ -1,105 +1,191 @@
-"""Makes one document's records: find values, weigh their relevance, group them."""
+"""Makes one document's instances from its values and facts."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from scipy.special import logit
-
-from model.records.labels import plain
-from model.records.reattachment import Claim, reattach
-from model.records.relevance import log_odds, shipped_weights
+from model.records.facts import Stated
+from model.records.grouping import group_values
+from model.records.relevance import Relevance
+from model.records.strings import collapsed
 from model.records.tree import LogicalTree
-from model.records.values import LABELLED, Value, layout_values, relation_values
-from schemas.ontology import Concept, Ontology
-
-Row = dict[str, Any]
-
-# Keeps a relation's log-odds positive and finite, whatever the model's threshold.
-_SCORE_RANGE = (0.51, 0.9999)
-# Above these log-odds, the regression's differences say nothing.
-_CERTAIN = 3.0
+from model.records.values import AMONG_ENTRIES, LABELLED, MATCHED, Value, clear_of, plain
+from schemas.ontology import Concept
 
 
-def document_records(
-    doc_id: str, tree: LogicalTree, relations: Sequence[Row], ontology: Ontology
-) -> tuple[list[Row], list[Row]]:
-    """Returns the rows of `values` and of `instances`. Every property holds a list here."""
-    value_rows: list[Row] = []
-    instance_rows: list[Row] = []
-    for name, concept in ontology.concepts.items():
-        values = layout_values(concept, tree)
-        values = sorted(values + relation_values(concept, relations), key=lambda each: each.start)
-        for members in group_values(values, concept, tree, shipped_weights()):
-            firm = [each for each in members if not _is_weak(each, concept)]
-            held = {value.property for value in members}
-            needed = {key for key, spec in concept.properties.items() if spec.required}
-            row: Row = {"doc_id": doc_id, "concept": name, "instance_id": None}
-            if firm and needed <= held:
-                row["instance_id"] = f"{doc_id}/{len(instance_rows) + 1}"
-                section = tree.section_at(members[0].start)
-                instance_rows.append(row | {"section": section} | _properties(members, tree))
-            value_rows += [
-                row
-                | {name: getattr(value, name) for name in ("property", "start", "end", "score")}
-                | {"text": tree.text[value.start : value.end]}
-                for value in (members if row["instance_id"] else firm)
-            ]
-    return sorted(value_rows, key=lambda row: row["start"]), instance_rows
+@dataclass
+class Instance:
+    concept: str
+    # Each value, and what it says: for "Roth" that may be "Ada Roth".
+    values: dict[Value, str]
+    # If not, its values fit no record.
+    is_record: bool = True
+    # Where the fullest name of whom it is about starts, if it is about a mention.
+    owner: int | None = None
+    # The values that the layout placed here.
+    laid_out: set[Value] = field(default_factory=set)
+
+    def texts(self) -> dict[str, list[str]]:
+        """A fact that is stated twice is one. Equal strings on a page are two."""
+        distinct: dict[str, dict[object, str]] = defaultdict(dict)
+        for value, text in sorted(self.values.items()):
+            identity = value if self.owner is None else plain(text)
+            distinct[value.property].setdefault(identity, collapsed(text))
+        return {name: list(texts.values()) for name, texts in distinct.items()}
 
 
-def group_values(
-    values: Sequence[Value], concept: Concept, tree: LogicalTree, weights: Mapping[str, float]
-) -> list[list[Value]]:
-    """Groups values that are in text order."""
-    claims = [_claim(place, value, concept, tree) for place, value in enumerate(values)]
-    links = [*_layout_links(values, concept, tree, weights), *_owner_links(values, concept)]
-    return [[values[place] for place in members] for members in reattach(claims, links)]
+def concept_instances(
+    name: str,
+    concept: Concept,
+    values: Sequence[Value],
+    stated: Stated,
+    tree: LogicalTree,
+    relevance: Relevance,
+) -> list[Instance]:
+    """Groups values by the layout, and then joins all that is about one owner."""
+    names = {
+        value: (owner, text)
+        for owner, said in stated.items()
+        for value, text in said.items()
+        if value.property == concept.key
+    }
+    by_text = {plain(tree.text[each.start : each.end]): known for each, known in names.items()}
+    by_span = {each[:2]: known for each, known in names.items()}
+    if values:
+        values = sorted([*values, *clear_of(values, names)])
+    instances = []
+    for members, is_surplus in group_values(values, concept, tree, relevance):
+        texts = {value: tree.text[value.start : value.end] for value in members}
+        instance = Instance(name, texts, not is_surplus, laid_out=set(members))
+        for key in (value for value in members if value.property == concept.key):
+            if known := by_span.get(key[:2]) or by_text.get(plain(texts[key])):
+                instance.owner, texts[key] = known
+        instances.append(instance)
+    _share_spanning_cells(instances, concept, tree)
+    about = [Instance(name, dict(said), owner=owner) for owner, said in stated.items()]
+    return list(_joined_by_owner(instances + about, concept))
 
 
-def _layout_links(
-    values: Sequence[Value], concept: Concept, tree: LogicalTree, weights: Mapping[str, float]
-) -> Iterator[tuple[int, int, float]]:
-    """Relevance from the layout is for pairs that no relation speaks for."""
-    if all(value.owner for value in values):
-        return
-    pairs, odds = log_odds(values, concept.key, tree, weights)
-    for (first, second), weight in zip(pairs.tolist(), odds.tolist(), strict=True):
-        if not (values[first].owner and values[second].owner):
-            # Among values that all fit, the surer one wins, and then the earlier.
-            sureness = values[first].score * values[second].score
-            yield first, second, min(weight, _CERTAIN * sureness)
+def _share_spanning_cells(instances: list[Instance], concept: Concept, tree: LogicalTree) -> None:
+    """A value in a merged cell is in each record whose row or column the cell spans."""
+
+    def tracks(value: Value) -> list[tuple[int | None, str, int]]:
+        if (node := tree.nearest(tree.line_at(value.start), "cell")) is None:
+            return []
+        cell, table = tree.blocks[node], tree.nearest(node, "table")
+        return [(table, "row", cell.row + n) for n in range(cell.row_span)] + [
+            (table, "column", cell.column + n) for n in range(cell.column_span)
+        ]
+
+    holders, spanning = defaultdict(list), []
+    for instance in instances:
+        for value, text in instance.values.items():
+            spanned = tracks(value)
+            for track in spanned if value.property == concept.key else []:
+                holders[track].append(instance)
+            if value.property != concept.key and len(spanned) > 2:
+                spanning += [(track, value, text) for track in spanned]
+    for track, value, text in spanning:
+        if len(holders[track]) == 1:
+            held = holders[track][0].values
+            is_free = all(each.property != value.property for each in held)
+            if is_free or concept.properties[value.property].multiple:
+                held[value] = text
 
 
-def _owner_links(values: Sequence[Value], concept: Concept) -> Iterator[tuple[int, int, float]]:
-    """Links a relation's value to the first mention of its owner, by the relation's log-odds."""
-    names: dict[str, int] = {}
-    for place, value in enumerate(values):
-        if value.owner and value.property == concept.key:
-            names.setdefault(value.owner, place)
-    for place, value in enumerate(values):
-        if value.owner and place != names[value.owner]:
-            score = min(max(value.score, _SCORE_RANGE[0]), _SCORE_RANGE[1])
-            yield place, names[value.owner], float(logit(score))
+def _joined_by_owner(instances: list[Instance], concept: Concept) -> Iterator[Instance]:
+    """Two entries of one name stay apart if they differ on a single-valued property."""
+    single = {name for name, spec in concept.properties.items() if not spec.multiple}
+    joined: dict[int, tuple[Instance, dict[str, str]]] = {}
+    for instance in instances:
+        claims = {
+            v.property: plain(text) for v, text in instance.values.items() if v.property in single
+        }
+        if instance.owner is None:
+            yield instance
+            continue
+        first, claimed = joined.setdefault(instance.owner, (instance, {}))
+        if instance.laid_out and any(
+            claimed.get(name, text) != text for name, text in claims.items()
+        ):
+            yield instance
+            continue
+        claimed |= claims
+        first.values |= instance.values
+        first.laid_out |= instance.laid_out
+    for instance, _ in joined.values():
+        yield from _without_contradictions(instance, single)
 
 
-def _claim(place: int, value: Value, concept: Concept, tree: LogicalTree) -> Claim:
-    """A fact that is stated twice is one claim. Equal strings on a page are two."""
-    if concept.properties[value.property].multiple:
-        return None
-    return value.property, plain(tree.text[value.start : value.end]) if value.owner else place
+def _without_contradictions(instance: Instance, single: set[str]) -> Iterator[Instance]:
+    """The surest value holds a single-valued property, or a fuller one: 3 May 1950 for 1950."""
+    winners: dict[str, str] = {}
+    ranked = sorted(instance.values.items(), key=lambda item: (-item[0].score, item[0].start))
+    for value, text in ranked:
+        best = winners.setdefault(value.property, text)
+        if plain(best) != plain(text) and plain(best) in plain(text):
+            winners[value.property] = text
+    kept: dict[Value, str] = {}
+    lost: dict[Value, str] = {}
+    places = set()
+    for value, text in ranked:
+        best = winners[value.property] if value.property in single else text
+        if value[:3] not in places:
+            (kept if plain(text) in plain(best) else lost)[value] = best
+        places.add(value[:3])
+    yield replace(instance, values=kept)
+    if lost:
+        yield Instance(instance.concept, lost, is_record=False)
 
 
-def _is_weak(value: Value, concept: Concept) -> bool:
-    if value.owner:
-        return False
-    # A name alone is no record, even with a label.
+def settle_disputes(
+    instances: Sequence[Instance], concepts: Mapping[str, Concept], tree: LogicalTree
+) -> None:
+    """A span that two concepts took goes to the nearer key, in the tree and then in the text."""
+    claims = defaultdict(list)
+    for instance in instances if len(concepts) > 1 else ():
+        concept = concepts[instance.concept]
+        values = instance.laid_out & instance.values.keys()
+        key = min((value[:2] for value in values if value.property == concept.key), default=None)
+        for value in (value for value in values if value.property != concept.key):
+            merit: tuple[int, ...] = (_is_complete(instance, concept),)
+            if key:
+                common = tree.common_ancestor(tree.line_at(key[0]), tree.line_at(value.start))
+                merit += (tree.levels[common], key[0] <= value.start, -abs(value.start - key[0]))
+            claims[value[:2]].append((merit, key, instance, value))
+    for rivals in claims.values():
+        _, best_key, best, _ = max(rivals, key=lambda rival: rival[0])
+        for merit, key, instance, value in rivals:
+            # One name may be of two concepts.
+            if instance.concept != best.concept and not (merit[0] and key and key == best_key):
+                del instance.values[value]
+
+
+def judged(
+    instances: Iterable[Instance], concepts: Mapping[str, Concept], *, are_given: bool
+) -> Iterator[Instance]:
+    """Says which instances are records. Of the others, only firm or given values remain."""
+    for instance in instances:
+        concept = concepts[instance.concept]
+        firm = {
+            value: text
+            for value, text in instance.values.items()
+            if are_given or value not in instance.laid_out or _is_firm(value, concept)
+        }
+        scores = {value.score for value in instance.values}
+        is_enough = firm or scores >= {AMONG_ENTRIES, MATCHED}
+        if is_enough and instance.is_record and _is_complete(instance, concept):
+            yield instance
+        elif firm:
+            yield replace(instance, values=firm, is_record=False)
+
+
+def _is_firm(value: Value, concept: Concept) -> bool:
+    # A weak name alone is no record, even with a label.
     is_sure = value.score == LABELLED and value.property != concept.key
-    return concept.properties[value.property].weak and not is_sure
+    return is_sure or not concept.properties[value.property].weak
 
 
-def _properties(members: list[Value], tree: LogicalTree) -> dict[str, list[str]]:
-    texts: dict[str, dict[object, str]] = {}
-    for value in members:
-        text = " ".join(tree.text[value.start : value.end].split())
-        texts.setdefault(value.property, {}).setdefault(plain(text) if value.owner else value, text)
-    return {name: list(distinct.values()) for name, distinct in texts.items()}
+def _is_complete(instance: Instance, concept: Concept) -> bool:
+    held = {value.property for value in instance.values}
+    return all(name in held for name, spec in concept.properties.items() if spec.required)

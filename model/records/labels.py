@@ -1,106 +1,171 @@
-"""Finds values by their labels: a column or row header, a term, or "Label:" in a line."""
+"""Finds the text that a label stands for: a header, an element's name, a term, or "Label:"."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from itertools import pairwise
 
-from model.records.kinds import PATTERNS, pattern_of
 from model.records.tree import LogicalTree
-from schemas.ontology import Property
+from model.records.values import Value
+from schemas.document import PATH_JOINER
 
-Span = tuple[str, int, int]  # A property, and offsets.
+# Stands for the property of a label that an ontology ignores, such as "Fax".
+IGNORED = ""
 
-_EDGES = " \t\r,;:|·•–—("
-_SEPARATORS = ("", *",;.|(·•*-–—")
-_ANY_LABEL = re.compile(r"\s[A-Z][\w-]{1,15}:\s")
+_ASIDE = re.compile(r"[(\[][^()\[\]]*[)\]]|[^\w#%]|_")
+_AROUND_SYMBOL = " :\ufe0f"
+_LONGEST_LABEL = 80
+# A label opens a clause, or "Last name:" would be taken for "Name:".
+_CLAUSE_START = re.compile(r"(?:^|[^\w\s'’]\s*|\s\s|\t|\d\s)$")
+_OTHER_LABEL = re.compile(r"\s[A-Z][\w-]{0,15}:\s")
 
 
-def plain(text: str) -> str:
-    """The form in which names and labels are compared."""
-    return " ".join(text.casefold().split()).rstrip(".: ")
+@lru_cache(maxsize=4096)
+def label_form(text: str) -> str:
+    """`Price (EUR):` is `price`, and `phone_number` and `phoneNumber` are `Phone number`."""
+    return _ASIDE.sub("", text.casefold()) or text.strip(_AROUND_SYMBOL)
 
 
-def labelled_spans(
-    specs: Mapping[str, Property], labels: Mapping[str, str], tree: LogicalTree
-) -> Iterator[Span]:
-    """`labels` gives the property of each label, in its plain form."""
-    if not labels:
-        return
-    names = "|".join(re.escape(label) for label in sorted(labels, key=len, reverse=True))
-    inline = re.compile(rf"(?<![\w-])({names})\.? ?:", re.IGNORECASE)
-    title = next((name for name, spec in specs.items() if spec.kind == "title"), None)
-    by_cell = _cell_properties(tree, labels, title)
-    announced = None
-    for line in tree.lines:
-        block, text = tree.blocks[line], tree.text_of(line)
-        cell = tree.nearest(line, "cell")
-        if plain(text) in labels:
-            # A term or a line of its own labels the next line. A heading or a cell does not.
-            announced = (
-                labels[plain(text)] if tree.nearest(line, "cell", "heading") is None else None
+class Labels:
+    def __init__(self, properties: Mapping[str, str], title: str | None) -> None:
+        """`properties` gives each label's property. `title` is the one that needs no label."""
+        self._properties = {label_form(label): name for label, name in properties.items()}
+        self._title = title
+        words = (re.findall(r"[^\W_]+|[#%]", label) for label in sorted(properties, key=len)[::-1])
+        names = "|".join(r"[\W_]{0,3}?".join(map(re.escape, each)) for each in words if each)
+        symbols = "|".join(
+            re.escape(form) for form in self._properties if not re.search(r"\w|#|%", form)
+        )
+        self._inline = re.compile(
+            rf"(?<![\w-])(?P<word>{names or '(?!)'})\.?(?: ?\([^()]{{1,20}}\))?"
+            r"(?: ?[:=：](?!//)|(?P<loose> ?\.{3,}|\t| [-–—] |(?<=\w\w\.) |  ))"
+            rf"|(?P<symbol>{symbols or '(?!)'})\ufe0f?",
+            re.IGNORECASE,
+        )
+
+    def property_of(self, text: str | None) -> str | None:
+        """A label of one letter needs its colon, or it would be every index's "A"."""
+        if not text or len(text) > _LONGEST_LABEL:
+            return None
+        form = label_form(text)
+        is_bare_letter = len(form) == 1 and form.isalpha() and ":" not in text
+        return None if is_bare_letter else self._properties.get(form)
+
+    def is_label(self, text: str) -> bool:
+        return self.property_of(text) is not None
+
+    def blocks(self, tree: LogicalTree) -> dict[int, str]:
+        """Returns the property of each block that a header, a name or a term labels."""
+        if not self._properties:
+            return {}
+        found = dict(self._cells(tree)) | dict(self._announced(tree))
+        for node, block in enumerate(tree.blocks):
+            if block.header and block.kind != "cell" and node not in found:
+                names = map(self.property_of, block.header.split())
+                if (name := next((each for each in names if each is not None), None)) is not None:
+                    found[node] = name
+        return found
+
+    def in_lines(self, tree: LogicalTree) -> Iterator[Value]:
+        """Yields what follows each label in a line, up to the next label."""
+        for line in tree.lines if self._properties else []:
+            shift, text = tree.blocks[line].start, tree.text_of(line)
+            marks: list[re.Match[str]] = []
+            for mark in self._inline.finditer(text):
+                opens = _CLAUSE_START.search(text[max(mark.start() - 3, 0) : mark.start()])
+                if (not mark.start()) if mark["loose"] else (marks or opens or mark["symbol"]):
+                    marks.append(mark)
+            ends = [*(mark.start() for mark in marks[1:]), len(text)]
+            for mark, end in zip(marks, ends, strict=False):
+                other = _OTHER_LABEL.search(text, mark.end() + 1, end)
+                if (
+                    name := self.property_of(
+                        mark["symbol"] or mark["word"] + ":" * (not mark["loose"])
+                    )
+                ) is not None:
+                    yield Value(shift + mark.end(), shift + (other.start() if other else end), name)
+            if not marks:
+                yield from self._after_bold(tree, line)
+
+    def _after_bold(self, tree: LogicalTree, line: int) -> Iterator[Value]:
+        """A bold label needs no colon, unless it could be the start of a name."""
+        bold = [child for child in tree.children[line] if tree.blocks[child].kind == "emphasis"]
+        ends = [*(tree.blocks[node].start for node in bold[1:]), tree.blocks[line].end]
+        for node, end in zip(bold, ends, strict=False):
+            name = self.property_of(tree.text_of(node))
+            if (
+                name not in (None, self._title)
+                and tree.blocks[node].start == tree.blocks[line].start
+            ):
+                yield Value(tree.blocks[node].end, end, name or IGNORED)
+
+    def _announced(self, tree: LogicalTree) -> Iterator[tuple[int, str]]:
+        """A line that is only a label is for the block or the line that follows it."""
+        for line, following in pairwise(tree.lines):
+            name = self.property_of(tree.text_of(line))
+            if name is None or self.is_label(tree.text_of(following)):
+                continue
+            common = tree.common_ancestor(line, following)
+            is_bare = not tree.text_of(line).endswith(":") and tree.nearest(line, "term") is None
+            if (
+                tree.blocks[common].kind in ("row", "table")
+                or tree.nearest(line, "heading") is not None
+                # "Hotel" on a line of its own is an entry's category.
+                or (name == self._title and is_bare and label_form(tree.text_of(line)) != "name")
+            ):
+                continue
+            branch = next(
+                up for up in tree.ancestors(following) if tree.blocks[up].parent == common
             )
-            continue
-        name, announced = announced if cell is None else by_cell.get(cell), None
-        for each, start, end in [(name, 0, len(text))] if name else _inline(inline, labels, text):
-            start, end = _narrowed(specs[each], text, start, end)
-            if start < end:
-                yield each, block.start + start, block.start + end
+            yield branch, name
+
+    def _cells(self, tree: LogicalTree) -> Iterator[tuple[int, str]]:
+        """A table is labelled along its top or down its side, whichever has more known labels."""
+        tables = defaultdict(list)
+        for node, block in enumerate(tree.blocks):
+            if block.kind == "cell":
+                tables[tree.nearest(node, "table")].append(node)
+        for cells in tables.values():
+            on_top = {cell: self._property_of_path(tree.blocks[cell].header) for cell in cells}
+            own = {cell: self._own_label(tree, cell) for cell in cells}
+            labelled = [tree.blocks[cell] for cell in cells if own[cell] is not None]
+            column, down = _commonest(block.column for block in labelled)
+            _, along = _commonest(block.row for block in labelled)
+            if down <= along and any(on_top.values()):
+                yield from (
+                    (cell, name)
+                    for cell, name in on_top.items()
+                    if name is not None and own[cell] != name
+                )
+                continue
+            name, row = None, None
+            for cell, following in zip(cells, [*cells[1:], cells[-1]], strict=True):
+                block = tree.blocks[cell]
+                if block.row != row:
+                    name, row = self._property_of_path(block.row_header), block.row
+                if own[cell] is not None and (name is None or block.column != column + 1):
+                    name = own[cell]
+                elif down and cell == cells[0] and block.start == block.end:
+                    name = self._title  # Beside an empty corner stand the columns' titles.
+                elif (text := tree.text_of(cell)).endswith(":") or text == tree.blocks[
+                    following
+                ].row_header:
+                    name = None
+                elif name is not None:
+                    yield cell, name
+
+    def _own_label(self, tree: LogicalTree, cell: int) -> str | None:
+        block = tree.blocks[cell]
+        is_short = block.end - block.start <= _LONGEST_LABEL
+        return self.property_of(tree.text_of(cell)) if is_short else None
+
+    def _property_of_path(self, headers: str | None) -> str | None:
+        """`Price > Double` is known as a whole, or else by its innermost known part."""
+        parts = (headers or "").split(PATH_JOINER)
+        names = map(self.property_of, [" ".join(parts), " ".join(parts[::-1]), *parts[::-1]])
+        return next((name for name in names if name is not None), None)
 
 
-def _cell_properties(
-    tree: LogicalTree, labels: Mapping[str, str], title: str | None
-) -> dict[int, str | None]:
-    """A table is labelled along its top or down its side, whichever has more known labels."""
-
-    def property_of(header: str | None) -> str | None:
-        return labels.get(plain((header or "").partition("(")[0]))  # "Price (EUR)" is "Price".
-
-    tables = defaultdict(list)
-    for node, block in enumerate(tree.blocks):
-        if block.kind == "cell":
-            tables[tree.nearest(node, "table")].append(node)
-    properties: dict[int, str | None] = {}
-    for cells in tables.values():
-        on_top = {cell: property_of(tree.blocks[cell].header) for cell in cells}
-        own = {cell: property_of(tree.text_of(cell)) for cell in cells}
-        labelled = [tree.blocks[cell] for cell in cells if own[cell]]
-        down = sum(block.column == 0 for block in labelled)
-        along = max(Counter(block.row for block in labelled).values(), default=0)
-        if down <= along and any(on_top.values()):
-            properties |= on_top
-            continue
-        name = None
-        for cell in cells:
-            name = own[cell] or (name if tree.blocks[cell].column else None)
-            if down and cell == cells[0] and not tree.text_of(cell):
-                name = title  # Beside an empty corner stand the columns' titles.
-            properties[cell] = None if own[cell] else name
-    return properties
-
-
-def _inline(pattern: re.Pattern[str], labels: Mapping[str, str], text: str) -> Iterator[Span]:
-    """The first label must open a clause, or "Last name:" would be taken for "Name:"."""
-    marks: list[re.Match[str]] = []
-    for mark in pattern.finditer(text):
-        before = text[max(mark.start() - 2, 0) : mark.start()].strip()[-1:]
-        if plain(mark[1]) in labels and (marks or before in _SEPARATORS):
-            marks.append(mark)
-    for mark, end in zip(marks, [*(each.start() for each in marks[1:]), len(text)], strict=False):
-        other = _ANY_LABEL.search(text, mark.end(), end)
-        yield labels[plain(mark[1])], mark.end(), other.start() if other else end
-
-
-def _narrowed(spec: Property, text: str, start: int, end: int) -> tuple[int, int]:
-    """Takes the property's own pattern where it matches, else all up to a phone or an e-mail."""
-    own = pattern_of(spec)
-    # An address or opening hours go on past what their patterns know.
-    if own and spec.kind not in ("address", "hours") and (match := own.search(text, start, end)):
-        return match.span(own.groups and 1)
-    for kind in ("phone", "email") if spec.kind else ():
-        if match := PATTERNS[kind].search(text, start, end):
-            end = match.start()
-    value = text[start:end]
-    if spec.kind == "email" or (spec.kind == "phone" and not any(map(str.isdigit, value))):
-        return start, start
-    start += len(value) - len(value.lstrip(_EDGES))
-    return start, start + len(value.strip(_EDGES).rstrip("."))
+def _commonest(numbers: Iterator[int]) -> tuple[int, int]:
+    return next(iter(Counter(numbers).most_common(1)), (0, 0))

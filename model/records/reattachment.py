@@ -4,77 +4,102 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import count
 
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from model.ragged import Array
+
 _EPSILON = 1e-6
 
-# For a single-valued property: the property, and what the value says. None for any other.
-Claim = tuple[Hashable, Hashable] | None
 
-
-def reattach(claims: Sequence[Claim], links: Iterable[tuple[int, int, float]]) -> list[list[int]]:
-    """Returns the values of each instance.
+def reattach(
+    slots: Sequence[Hashable | None], first: Array, second: Array, weights: Array
+) -> list[list[int]]:
+    """Returns the values of each instance. The arrays have one item for each linked pair.
 
     It starts from one instance a value, and moves each value to its best instance or out on its
-    own, until a sweep gains less than epsilon. A pair with no link adds nothing. Values that make
-    different claims on one property never share an instance.
+    own, until a sweep gains less than epsilon. Then whole instances merge where that gains, which
+    no single move can do, and the sweeps go on. A pair with no link adds nothing. An instance holds
+    at most one value for each slot, which is a single-valued property; None is no slot.
     """
-    grouping = _Grouping(claims, links)
-    while sum(grouping.improve(value) for value in range(len(claims))) >= _EPSILON:
+    # Values that no chain of gains connects never meet, so the links between them can go.
+    gains = weights > 0
+    graph = coo_array((weights[gains], (first[gains], second[gains])), shape=(len(slots),) * 2)
+    _, parts = connected_components(graph, directed=False)
+    kept = (each[parts[first] == parts[second]].tolist() for each in (first, second, weights))
+    grouping = _Grouping(slots, zip(*kept, strict=True))
+    values = range(len(slots))
+    while (
+        sum(map(grouping.move, values)) >= _EPSILON
+        or sum(map(grouping.merge, list(grouping.members))) >= _EPSILON
+    ):
         pass
-    instances = defaultdict(list)
-    for value, instance in enumerate(grouping.instance_of):
-        instances[instance].append(value)
-    return list(instances.values())
+    return sorted(sorted(members) for members in grouping.members.values() if members)
 
 
 class _Grouping:
-    def __init__(self, claims: Sequence[Claim], links: Iterable[tuple[int, int, float]]) -> None:
-        self.instance_of = list(range(len(claims)))
-        self._claims = claims
-        self._fresh = count(len(claims))
-        self._links: list[dict[int, float]] = [{} for _ in claims]
+    def __init__(
+        self, slots: Sequence[Hashable | None], links: Iterable[tuple[int, int, float]]
+    ) -> None:
+        self.members = {value: {value} for value in range(len(slots))}
+        self._instance_of = list(range(len(slots)))
+        self._slots = slots
+        self._fresh = count(len(slots))
+        self._links: list[dict[int, float]] = [{} for _ in slots]
         for first, second, weight in links:
             self._links[first][second] = self._links[second][first] = weight
-        self._holders: dict[tuple[int, Hashable], set[int]] = defaultdict(set)
-        for value, claim in enumerate(claims):
-            if claim:
-                self._holders[value, claim[0]].add(value)
+        self._holders = {(n, slot): n for n, slot in enumerate(slots) if slot is not None}
 
-    def improve(self, value: int) -> float:
-        """Makes the value's best move, which may turn out its rivals. Returns the gain."""
-        pulls: dict[int, float] = defaultdict(float)
-        for other, weight in self._links[value].items():
-            pulls[self.instance_of[other]] += weight
-        present = pulls.pop(self.instance_of[value], 0.0)
+    def move(self, value: int) -> float:
+        """Makes the value's best move, which may turn out its rival. Returns the gain."""
+        pulls = self._pulls([value])
+        present = pulls.pop(self._instance_of[value], 0.0)
         best, target = 0.0, None
         for instance, pull in pulls.items():
-            if pull > 0:
-                pull -= self._worth(self._rivals(value, instance), instance, value)
-                if pull > best:
-                    best, target = pull, instance
+            rival = self._holders.get((instance, self._slots[value]))
+            if rival is not None and pull - self._links[value].get(rival, 0.0) > best:
+                pull -= self._links[value].get(rival, 0.0) + self._pulls([rival])[instance]
+            elif rival is not None:
+                continue
+            if pull > best:
+                best, target = pull, instance
         if best - present < _EPSILON:
             return 0.0
-        if target is not None:
-            for rival in list(self._rivals(value, target)):
-                self._move(rival, next(self._fresh))
-        self._move(value, next(self._fresh) if target is None else target)
+        if target is None:
+            target = next(self._fresh)
+        elif (rival := self._holders.get((target, self._slots[value]))) is not None:
+            self._put(rival, next(self._fresh))
+        self._put(value, target)
         return best - present
 
-    def _rivals(self, value: int, instance: int) -> set[int]:
-        claim = self._claims[value]
-        holders = self._holders.get((instance, claim[0]), set()) if claim else set()
-        return holders if holders and self._claims[next(iter(holders))] != claim else set()
+    def merge(self, instance: int) -> float:
+        """Adds to an instance the other that gains most. Returns the gain."""
+        pulls = self._pulls(self.members[instance])
+        pulls.pop(instance, None)
+        for other, pull in sorted(pulls.items(), key=lambda item: -item[1]):
+            if pull < _EPSILON:
+                break
+            smaller, larger = sorted((instance, other), key=lambda each: len(self.members[each]))
+            moved = list(self.members[smaller])
+            if not any((larger, self._slots[value]) in self._holders for value in moved):
+                for value in moved:
+                    self._put(value, larger)
+                return pull
+        return 0.0
 
-    def _worth(self, rivals: set[int], instance: int, newcomer: int) -> float:
-        """What an instance that takes the newcomer loses with the rivals."""
-        return sum(
-            weight / (2 if other in rivals else 1)
-            for rival in rivals
-            for other, weight in self._links[rival].items()
-            if self.instance_of[other] == instance or other == newcomer
-        )
+    def _pulls(self, values: Iterable[int]) -> dict[int, float]:
+        """Sums the values' links into each instance."""
+        pulls: dict[int, float] = defaultdict(float)
+        instance_of = self._instance_of
+        for value in values:
+            for other, weight in self._links[value].items():
+                pulls[instance_of[other]] += weight
+        return pulls
 
-    def _move(self, value: int, instance: int) -> None:
-        if claim := self._claims[value]:
-            self._holders[self.instance_of[value], claim[0]].remove(value)
-            self._holders[instance, claim[0]].add(value)
-        self.instance_of[value] = instance
+    def _put(self, value: int, instance: int) -> None:
+        if (slot := self._slots[value]) is not None:
+            del self._holders[self._instance_of[value], slot]
+            self._holders[instance, slot] = value
+        self.members[self._instance_of[value]].remove(value)
+        self.members.setdefault(instance, set()).add(value)
+        self._instance_of[value] = instance

@@ -1,157 +1,162 @@
-"""The probability that two values belong to one instance, by logistic regression.
+"""The log-odds that two values belong to one instance, by logistic regression.
 
-No feature names a property, so one set of weights serves any ontology.
+One regression judges each step from a value to the next. A second judges each pair, knowing the
+weakest step between the two. Each has shared weights, which serve any ontology. Training adds
+weights for each pair of properties, and for each property as the first and as the second, which
+stay near zero where examples are few.
 """
 
 import json
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cache
-from itertools import pairwise
+from typing import NamedTuple, Self
 
 import numpy as np
+from scipy import sparse
+from scipy.special import expit, log_expit
 
 from model import ragged
 from model.ragged import Array
-from model.records.tree import LogicalTree
-from model.records.values import Value
+from model.records.pairs import Pairs
 from model.store import SHIPPED
 
 WEIGHTS_PATH = SHIPPED / "relevance.json"
-# A value is compared with this many that follow it in the text, and in its table column.
-_WINDOW = 24
+
+# The properties of a pair's first and second value. An empty name stands for any.
+Scope = tuple[str, str]
+_SHARED: Scope = ("", "")
+# How strongly training holds weights to those that it starts from.
+_SHARED_PENALTY, _OWN_PENALTY, _BIAS_PENALTY = 1.0, 15.0, 0.5
+_SURE_STEP = 4.0
+
+
+class Example(NamedTuple):
+    """One concept's values in one document."""
+
+    pairs: Pairs
+    properties: list[str]
+    instances: Array
+    weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class Regression:
+    """`weights` has a row for each scope and a column for each feature."""
+
+    scopes: list[Scope]
+    features: list[str]
+    weights: Array
+
+    def log_odds(self, features: dict[str, Array], scopes: list[Scope], which: Array) -> Array:
+        """`which` gives each pair's position in `scopes`."""
+        weights = self._members(scopes) @ self.weights
+        odds = np.zeros(len(which))
+        for name, column in zip(self.features, weights.T, strict=True):
+            odds += column[which] * features[name]
+        return odds
+
+    def fitted(self, rows: Sequence["_Rows"], *, by_property: bool) -> Self:
+        """Starts from the shared weights, which thus decide wherever the examples do not."""
+        from scipy.optimize import minimize
+
+        names = list(rows[0].features)
+        matrix = np.concatenate([np.stack(list(each.features.values()), axis=1) for each in rows])
+        signs = np.concatenate([np.where(each.relevant, 1.0, -1.0) for each in rows])
+        importance = np.concatenate([np.full(len(each.which), each.weight) for each in rows])
+        seen = {wider for each in rows for scope in each.scopes for wider in _back_offs(scope)}
+        scopes = sorted(seen) if by_property else [_SHARED]
+        start = np.zeros((len(scopes), len(names)))
+        known = dict(zip(self.features, self.weights[0], strict=True))
+        start[0] = [known.get(name, 0.0) for name in names]
+        blank = replace(self, scopes=scopes, features=names, weights=start)
+        members = sparse.vstack([blank._members(each.scopes)[each.which] for each in rows], "csr")
+
+        penalties = np.full(start.shape, _OWN_PENALTY)
+        penalties[:, names.index("bias")] = _BIAS_PENALTY
+        penalties[0] = _SHARED_PENALTY
+
+        def loss(flat: Array) -> tuple[float, Array]:
+            change = flat.reshape(start.shape)
+            margins = signs * np.einsum("pf,pf->p", members @ (start + change), matrix)
+            slopes = members.T @ (matrix * (-signs * importance * expit(-margins))[:, None])
+            total = (penalties * change**2).sum() / 2 - importance @ log_expit(margins)
+            return total, (slopes + penalties * change).ravel()
+
+        best = minimize(loss, np.zeros(start.size), method="L-BFGS-B", jac=True, tol=1e-6)
+        return replace(blank, weights=start + best.x.reshape(start.shape))
+
+    def _members(self, scopes: list[Scope]) -> sparse.csr_array:
+        """Returns (scopes, own scopes): whose weights add up for each."""
+        rows = {tuple(scope): row for row, scope in enumerate(self.scopes)}
+        found = [[rows[each] for each in _back_offs(scope) if each in rows] for scope in scopes]
+        bounds = ragged.offsets(np.array([len(each) for each in found]))
+        entries = (np.ones(bounds[-1]), np.concatenate(found), bounds)
+        return sparse.csr_array(entries, shape=(len(scopes), len(rows)))
+
+
+class _Rows(NamedTuple):
+    features: dict[str, Array]
+    scopes: list[Scope]
+    which: Array
+    relevant: Array
+    weight: float
+
+
+@dataclass(frozen=True)
+class Relevance:
+    steps: Regression
+    pairs: Regression
+
+    def log_odds(self, pairs: Pairs, properties: list[str]) -> Array:
+        scopes, which = _scopes(pairs, properties)
+        return self.pairs.log_odds(self._with_steps(pairs, properties), scopes, which)
+
+    def fitted(self, examples: Sequence[Example], *, by_property: bool = True) -> "Relevance":
+        def rows(example: Example, features: dict[str, Array], part: slice) -> _Rows:
+            pairs, properties, instances, weight = example
+            scopes, which = _scopes(pairs, properties)
+            relevant = instances[pairs.first] == instances[pairs.second]
+            features = {name: column[part] for name, column in features.items()}
+            return _Rows(features, scopes, which[part], relevant[part], weight)
+
+        steps = [rows(each, each.pairs.features, _steps(each.properties)) for each in examples]
+        halfway = replace(self, steps=self.steps.fitted(steps, by_property=by_property))
+        pairs = [rows(each, halfway._with_steps(*each[:2]), slice(None)) for each in examples]
+        return replace(halfway, pairs=self.pairs.fitted(pairs, by_property=by_property))
+
+    def _with_steps(self, pairs: Pairs, properties: list[str]) -> dict[str, Array]:
+        part = _steps(properties)
+        scopes, which = _scopes(pairs, properties)
+        features = {name: column[part] for name, column in pairs.features.items()}
+        odds = self.steps.log_odds(features, scopes, which[part])
+        # A heading's values go on through a table, wherever its records part.
+        odds = np.where(pairs.in_grid[part], 0, np.clip(odds, -_SURE_STEP, _SURE_STEP))
+        weakest = ragged.range_minima(odds, pairs.first, pairs.second) * ~pairs.in_grid
+        return pairs.features | {"weakest_step": weakest.astype(np.float32)}
 
 
 @cache
-def shipped_weights() -> dict[str, float]:
-    return dict(json.loads(WEIGHTS_PATH.read_bytes())["weights"])
+def shipped_relevance() -> Relevance:
+    shipped = json.loads(WEIGHTS_PATH.read_bytes())
+    return Relevance(*(shared_regression(shipped[part]) for part in ("steps", "pairs")))
 
 
-def log_odds(
-    values: Sequence[Value], key: str, tree: LogicalTree, weights: Mapping[str, float]
-) -> tuple[Array, Array]:
-    """Returns (pairs, 2) positions in `values`, which are in text order, and their log-odds."""
-    pairs, features = pair_features(values, key, tree)
-    return pairs, np.sum([weights[name] * column for name, column in features.items()], axis=0)
+def shared_regression(weights: dict[str, float]) -> Regression:
+    return Regression([_SHARED], list(weights), np.array([list(weights.values())]))
 
 
-def fit_weights(examples: Iterable[tuple[dict[str, Array], Array, float]]) -> dict[str, float]:
-    """Learns from each document's features, whether each pair is relevant, and its weight."""
-    from sklearn.linear_model import LogisticRegression
-
-    features, relevant, importance = zip(*examples, strict=True)
-    matrix = np.concatenate([np.stack(list(each.values()), axis=1) for each in features])
-    importance_by_pair = np.repeat(importance, [len(each) for each in relevant])
-    regression = LogisticRegression(fit_intercept=False, max_iter=1000)
-    regression.fit(matrix, np.concatenate(relevant), importance_by_pair / importance_by_pair.mean())
-    return dict(zip(features[0], regression.coef_[0].round(4).tolist(), strict=True))
+def _steps(properties: list[str]) -> slice:
+    return slice(len(properties) - 1)
 
 
-def pair_features(
-    values: Sequence[Value], key: str, tree: LogicalTree
-) -> tuple[Array, dict[str, Array]]:
-    """Returns the pairs that are near enough to judge, and one array for each feature."""
-    names, properties = np.unique([value.property for value in values], return_inverse=True)
-    starts, ends = np.array([(value.start, value.end) for value in values]).T
-    lines = np.array([tree.line_number(value.start) for value in values])
-    paths = [list(tree.ancestors(tree.lines[line]))[::-1] for line in lines]
-    levels = np.array([len(path) for path in paths])
-    tables, records, across = _table_records(tree, lines, properties)
-    pairs = _near_pairs(records, across)
-    a, b = pairs.T
-
-    # In text order, two values' closest common ancestor is the highest of any step between them.
-    steps = [sum(x == y for x, y in zip(*two, strict=False)) for two in pairwise(paths)]
-    common = np.minimum.reduceat(np.array([*steps, 0]), pairs.flatten())[::2] if len(a) else a
-    is_key = names[properties] == key
-    keys = np.cumsum(is_key)
-    keys_between = keys[b - 1] - keys[a]
-    following = _next_of_same(properties)
-    preceding = len(values) - 1 - _next_of_same(properties[::-1])[::-1]
-    same_record = (records[a] >= 0) & (records[a] == records[b])
-    other_record = (records[a] >= 0) & (tables[a] == tables[b]) & ~same_record
-    kinds = {
-        kind: np.array([tree.nearest(tree.lines[line], kind) or -1 for line in lines])
-        for kind in ("item", "section")
-    }
-    in_text = {
-        "bias": np.ones(len(a)),
-        "logical_distance": np.log1p(levels[a] + levels[b] - 2 * common),
-        "second_is_deeper": levels[b] > levels[a],
-        "second_is_higher": levels[b] < levels[a],
-        "same_line": lines[a] == lines[b],
-        "lines_between": np.log1p(lines[b] - lines[a]),
-        "characters_between": np.log1p(np.maximum(starts[b] - ends[a], 0) / 100),
-        "same_item": (kinds["item"][a] >= 0) & (kinds["item"][a] == kinds["item"][b]),
-        "other_section": kinds["section"][a] != kinds["section"][b],
-        "left_section": _ends_of(tree, kinds["section"])[a] <= starts[b],
-        "first_is_key": is_key[a],
-        "second_is_key": is_key[b],
-        "key_between": keys_between > 0,
-        "same_property": properties[a] == properties[b],
-        "first_property_between": following[a] < b,
-        "second_property_between": preceding[b] > a,
-    }
-    # Within a table of records, the grid says all there is to say.
-    by_text = ~(same_record | other_record)
-    features = {name: column * by_text for name, column in in_text.items()}
-    return pairs, features | {"same_table_record": same_record, "other_table_record": other_record}
+def _back_offs(scope: Scope) -> list[Scope]:
+    return [_SHARED, (scope[0], ""), ("", scope[1]), scope]
 
 
-def _near_pairs(records: Array, across: Array) -> Array:
-    """Pairs near values, and those of one table column however far apart the text has them."""
-    in_columns = np.flatnonzero(across)
-    found = []
-    for order in (
-        np.arange(len(records)),
-        in_columns[np.argsort(records[in_columns], kind="stable")],
-    ):
-        counts = np.minimum(np.arange(len(order))[::-1], _WINDOW)
-        partners = order[ragged.ranges(np.arange(len(order)) + 1, counts)]
-        found.append(np.stack([np.repeat(order, counts), partners], axis=1))
-    near, columns = found
-    columns = columns[records[columns[:, 0]] == records[columns[:, 1]]]
-    return np.concatenate([near, columns[columns[:, 1] - columns[:, 0] > _WINDOW]])
-
-
-def _table_records(
-    tree: LogicalTree, lines: Array, properties: Array
-) -> tuple[Array, Array, Array]:
-    """Returns each value's table, its record there or -1, and whether records are columns.
-
-    Records are rows if a column keeps to one property, and columns if a row does.
-    """
-    members = defaultdict(list)
-    for place, line in enumerate(lines):
-        if (cell := tree.nearest(tree.lines[line], "cell")) is not None:
-            block = tree.blocks[cell]
-            members[tree.nearest(cell, "table") or 0].append((place, block.row, block.column))
-    tables, records = np.full((2, len(lines)), -1)
-    across = np.zeros(len(lines), dtype=bool)
-    for table, cells in members.items():
-        places, rows, columns = np.array(cells).T
-        mixed_rows, mixed_columns = (_mixing(each, properties[places]) for each in (rows, columns))
-        if min(mixed_rows, mixed_columns) < 0.5 <= max(mixed_rows, mixed_columns):
-            across[places] = mixed_columns > mixed_rows
-            own = columns if mixed_columns > mixed_rows else rows
-            # One column of values is a list of labels, in which a key starts each record.
-            if mixed_rows > mixed_columns or len(set(columns)) > 1:
-                tables[places], records[places] = table, own + records.max() + 1
-    return tables, records, across & (records >= 0)
-
-
-def _mixing(groups: Array, properties: Array) -> float:
-    """The mean number of further properties that a group holds."""
-    return len(set(zip(groups, properties, strict=True))) / len(set(groups)) - 1
-
-
-def _next_of_same(properties: Array) -> Array:
-    following = np.full(len(properties), len(properties))
-    order = np.argsort(properties, kind="stable")
-    same = properties[order[1:]] == properties[order[:-1]]
-    following[order[:-1][same]] = order[1:][same]
-    return following
-
-
-def _ends_of(tree: LogicalTree, nodes: Array) -> Array:
-    return np.array([tree.blocks[max(node, 0)].end + (node < 0) for node in nodes])
+def _scopes(pairs: Pairs, properties: list[str]) -> tuple[list[Scope], Array]:
+    names, numbers = np.unique(properties, return_inverse=True)
+    codes = numbers[pairs.first] * len(names) + numbers[pairs.second]
+    codes, which = np.unique(codes, return_inverse=True)
+    firsts, seconds = (names[each].tolist() for each in np.divmod(codes, len(names)))
+    return list(zip(firsts, seconds, strict=True)), which

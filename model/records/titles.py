@@ -1,48 +1,130 @@
-"""Guesses which words of a page are the titles of its entries."""
+"""Lists the words of a page that could be the title of an entry."""
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple
 
 from model.records.tree import LogicalTree
-
-_MAX_TITLE_WORDS = 12
-_FIRST_CLAUSE = re.compile(
-    r"(?:[-*•] |\d{1,3}[.)] )?(.{2,100}?)(?:[,(|]| [-–—] |(?<=\w{4})\. |(?P<colon>:)|$)"
+from model.records.values import Value
+from model.records.wording import (
+    is_general,
+    is_name_like,
+    name_before,
+    without_tagline,
+    without_trail,
 )
 
+# How much its form alone says that something is a title. An entry has its values in its line.
+PLAIN, FIRST, MARKED, HEADING, ENTRY, TAGGED, LABEL = range(7)
+# The style of a title that does not open its line.
+INNER = ("inner",)
 
-def titles(tree: LogicalTree, firm_starts: list[int]) -> Iterator[tuple[int, int]]:
-    """Yields headings and terms, and the bold or first words of a block that holds a firm value."""
+_MAX_WORDS = 12
+_LEAD = re.compile(
+    r"(?:(?:No\. ?|[#(\[])?\d{1,3}[.):\]] +|#\d{1,3} +|\d{1,3} [-–—] |[^\w\"“'‘(\[&@#])*"
+)
+_CLAUSE_END = re.compile(
+    r"[,;:(|·•\t—]|\s[-–/]\s|\s\s|(?<=\w{4})\.\s|(?P<verb>\s(?:is|was|at|has|offers|lies|sits) )"
+)
+_NAMED = re.compile("name|title|head", re.IGNORECASE)
+# A bold name inside a line is this near to the details that follow it.
+_NEAR = 25
+
+
+class Title(NamedTuple):
+    start: int
+    end: int
+    line: int
+    strength: int
+    # Titles of one list of entries have the same style.
+    style: tuple[object, ...]
+
+
+def titles(tree: LogicalTree, values: Sequence[Value], firm: Sequence[Value]) -> Iterator[Title]:
+    """Yields what opens a line, up to its first value, and the names just before firm values."""
     for line in tree.lines:
         block = tree.blocks[line]
-        parent = tree.blocks[block.parent]
-        holder = tree.blocks[tree.nearest(line, "item", "row") or block.parent]
-        following = tree.blocks[line + 1] if line + 1 < len(tree.blocks) else block
-        bold = (
-            following if following.kind == "emphasis" and following.start == block.start else None
-        )
-        holds_value = bisect_left(firm_starts, holder.start) < bisect_left(firm_starts, holder.end)
-        clause = _FIRST_CLAUSE.match(tree.text, block.start, block.end)
-        if tree.nearest(line, "heading", "term") is not None or (bold and bold.end == block.end):
-            start, end = block.start, block.end
-        elif not (holds_value and holder.start == block.start):
-            continue
-        elif bold:
-            start, end = bold.start, bold.end
-        elif clause and not clause["colon"] and _is_name(clause[1], parent.kind == "item"):
-            start, end = clause.span(1)
-        else:
-            continue
-        title = tree.text[start:end].rstrip(" .,;|·•–—")
-        is_label = ":" in tree.text[end - 1 : end + 1]
-        if not is_label and any(map(str.isalpha, title)) and len(title.split()) <= _MAX_TITLE_WORDS:
-            yield start, start + len(title)
+        following = bisect_left(values, (block.start,))
+        stop = min(block.end, values[following].start) if following < len(values) else block.end
+        is_inside_value = following and values[following - 1].end > block.start
+        opening = None if is_inside_value else _opening_title(tree, line, stop)
+        found = [Title(*opening[:2], line, opening[2], style_of(tree, line))] if opening else []
+        own = firm[bisect_left(firm, (block.start,)) : bisect_left(firm, (block.end,))]
+        found += _inner_titles(tree, line, own, opening[1] if opening else block.start)
+        for title in found:
+            text = without_trail(tree.text[title.start : title.end])
+            if len(text.split()) <= _MAX_WORDS and not is_general(text):
+                yield title._replace(end=title.start + len(text))
 
 
-def _is_name(clause: str, in_list: bool) -> bool:
-    """Outside a list, a block's first words are usually prose, so they must look like a name."""
-    words = clause.split()
-    return bool(words) and all(
-        not word[0].islower() or len(word) <= 3 for word in words[: 1 if in_list else None]
-    )
+def style_of(tree: LogicalTree, line: int) -> tuple[object, ...]:
+    """A heading's level, or the blocks around a line, and whether it is bold or opens them."""
+    if tree.nearest(line, "heading") is not None:
+        return ("heading", tree.levels[line])
+    above = (tree.blocks[node] for node in tree.ancestors(tree.blocks[line].parent))
+    around = list(takewhile(lambda block: block.kind not in ("section", "document"), above))
+    opened = [each.start == tree.blocks[line].start for each in around[:2] if each.kind != "list"]
+    is_bold = any(tree.blocks[node].kind == "emphasis" for node in _opening_elements(tree, line))
+    return (is_bold or tuple(opened), *(block.kind for block in around))
+
+
+def _opening_elements(tree: LogicalTree, line: int) -> list[int]:
+    first = _after_lead(tree, line)
+    children = tree.children[line][:4]
+    return [each for each in children if tree.blocks[each].start <= first < tree.blocks[each].end]
+
+
+def _after_lead(tree: LogicalTree, line: int) -> int:
+    """Where a line's words start, after its number or icon."""
+    block = tree.blocks[line]
+    lead = _LEAD.match(tree.text, block.start, min(block.end, block.start + 20))
+    return lead.end() if lead else block.start
+
+
+def _opening_title(tree: LogicalTree, line: int, stop: int) -> tuple[int, int, int] | None:
+    block, text, start = tree.blocks[line], tree.text, _after_lead(tree, line)
+    if tree.nearest(line, "heading", "term") is not None:
+        end = stop if stop > start else block.end
+        return None if text[block.end - 1] == ":" else (*without_tagline(text, start, end), HEADING)
+    for each in (tree.blocks[node] for node in (*_opening_elements(tree, line), block.parent)):
+        if (each.kind == "emphasis" or _NAMED.search(each.header or "")) and each.end <= stop:
+            if ":" in text[each.end - 1 : each.end + 1] and " " not in text[start : each.end]:
+                return None
+            start, end = without_tagline(text, start, each.end)
+            is_entry = stop < block.end and is_name_like(text[start:end])
+            return start, end, ENTRY if is_entry else MARKED
+
+    clause = _CLAUSE_END.search(text, start, stop)
+    end = clause.start() if clause else stop
+    words, is_name = text[start:end].split(), is_name_like(text[start:end])
+    if len(words) < 1 + (clause[0] == ":" or bool(clause["verb"]) if clause else stop < block.end):
+        return None  # One word before a colon or a value is a label.
+    is_first, has_value = tree.blocks[block.parent].start == block.start, stop < block.end
+    item = tree.nearest(line, "item")
+    if item is not None and next(tree.lines_in(item)) == line and not words[0][0].islower():
+        if is_name:
+            return start, end, ENTRY if has_value and len(words) > 1 else MARKED
+        return (start, end, FIRST) if has_value else None
+    if is_name and (is_first or has_value or end == block.end):
+        return start, end, FIRST if is_first else PLAIN
+    return None
+
+
+def _inner_titles(
+    tree: LogicalTree, line: int, firm: Sequence[Value], free: int
+) -> Iterator[Title]:
+    """In prose, a name comes just before its details: `try Rose Inn (5 Mill Lane)`."""
+    children = (tree.blocks[node] for node in tree.children[line])
+    bold = [each for each in children if each.kind == "emphasis"] if firm else []
+    ends = [each.end for each in bold]
+    for value in firm:
+        last = bold[place - 1] if (place := bisect_left(ends, value.start + 1)) else None
+        text = tree.text[last.start : last.end] if last else ""
+        if last and free <= last.start and value.start - last.end <= _NEAR and is_name_like(text):
+            if ":" not in tree.text[last.start : last.end + 1]:
+                yield Title(last.start, last.end, line, ENTRY, INNER)
+        elif span := name_before(tree.text, free, value.start):
+            yield Title(*span, line, PLAIN if free > tree.blocks[line].start else FIRST, INNER)
+        free = value.end

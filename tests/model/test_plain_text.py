@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from model.annotator.segmentation import passages
-from model.plain_text import plain_blocks
+from model.plain_text.tree import plain_blocks
 from schemas.document import Document
 
 

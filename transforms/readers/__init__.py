@@ -13,6 +13,7 @@ from transforms.readers.html import read_html
 from transforms.readers.json import read_json, read_json_lines
 from transforms.readers.markdown import read_markdown
 from transforms.readers.parquet import read_parquet
+from transforms.readers.pdf import read_pdf
 from transforms.readers.semeval import read_semeval
 from transforms.readers.source import MAX_DOCUMENT_CHARACTERS, Source
 from transforms.readers.tacred import read_tacred
@@ -40,6 +41,7 @@ FORMATS = {
     "markdown": Format(read_markdown, (".md", ".markdown")),
     "xml": Format(read_xml, (".xml",)),
     "docx": Format(read_docx, (".docx", ".docm", ".doc")),
+    "pdf": Format(read_pdf, (".pdf",)),
     "run": Format(read_earlier_run, may_have_trees=True),
 }
 

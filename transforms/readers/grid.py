@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from model.plain_tables import MAX_HEADER_CHARACTERS
+from model.plain_text.tables import MAX_HEADER_CHARACTERS
 from schemas.document import PATH_JOINER, Block
 
 # No span is longer than this, and none reaches past this column.

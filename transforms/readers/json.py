@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from typing import Any
 
 from schemas.document import Document, Reject
 from schemas.errors import BadInput
@@ -10,15 +11,26 @@ from transforms.readers.source import MAX_JSON_CHARACTERS, Source
 from transforms.readers.tacred import tacred_document
 
 
-def read_json_lines(source: Source) -> Iterator[Document | Reject]:
+def json_objects(source: Source) -> Iterator[tuple[int, Any]]:
+    """Yields each line's number and content, or a `BadInput` in place of the content."""
     for number, line in source.lines():
         if not line.strip():
             continue
         try:
-            yield record_document(source, json.loads(line.rstrip(), strict=False), number)
+            yield number, json.loads(line.rstrip(), strict=False)
         except json.JSONDecodeError as error:
-            cause = BadInput(f"not valid JSON at column {error.colno}: {error.msg}")
-            yield source.reject(cause, line=number)
+            yield number, BadInput(f"not valid JSON at column {error.colno}: {error.msg}")
+        except (RecursionError, ValueError) as error:
+            yield number, BadInput(f"not readable as JSON: {error}")
+
+
+def read_json_lines(source: Source) -> Iterator[Document | Reject]:
+    for number, content in json_objects(source):
+        try:
+            if isinstance(content, BadInput):
+                yield source.reject(content, line=number)
+            else:
+                yield record_document(source, content, number)
         except (RecursionError, ValueError) as error:
             yield source.reject(BadInput(f"not readable as JSON: {error}"), line=number)
 

@@ -3,29 +3,29 @@ concepts:
   Listing:
     properties:
       name:
-        kind: title
-        labels: [name, hotel, hotel name, restaurant, shop, business, venue]
-        ignore: [about, about us, amenities, book now, booking, contact, contact details,
-                 contact us, details, directions, facilities, find us, get in touch, getting here,
-                 getting there, how to find us, information, menu, our rooms, reservations, rooms,
-                 visit us, where to find us]
+        kind: business
+        labels: [name, hotel, hotel name, restaurant, restaurant name, shop, shop name, store,
+                 store name, business, business name, company, company name, venue, property,
+                 property name, establishment, accommodation]
         required: true
         weak: true
       address:
         kind: address
-        labels: [address, street, street address, location]
+        labels: [address, addr, a, street, street address, postal address, location, where, 📍]
       phone:
         kind: phone
-        labels: [phone, telephone, tel, phone number, call]
-        ignore: [fax, fax number]
+        labels: [phone, telephone, tel, ph, t, p, phone number, phone no, telephone number, tel no,
+                 contact number, call, mobile, landline, ☎, 📞]
+        ignore: [fax, fax number, fax no, telefax, f, 📠]
       email:
         kind: email
-        labels: [email, e-mail, mail]
+        labels: [email, e-mail, email address, e-mail address, mail, e, ✉, 📧]
       hours:
         kind: hours
-        labels: [hours, open, opening hours, opening times]
+        labels: [hours, h, open, opening hours, opening times, business hours, trading hours, 🕒]
+        ignore: [check-in, check-out]
         weak: true
       price:
         kind: price
-        labels: [price, prices, rate, rates, cost, price per night]
+        labels: [price, prices, rate, rates, cost, price per night, price range, nightly rate, 💰]
         weak: true

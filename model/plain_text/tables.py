@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from model.plain_lines import Line, ends_sentence, has_label, markers
+from model.plain_text.lines import Line, ends_sentence, has_label, markers
 
 Row = list[tuple[int, int]]  # Each cell's offsets.
 

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from model.plain_lines import (
+from model.plain_text.lines import (
     Line,
     Marker,
     could_be_title,
@@ -18,7 +18,7 @@ from model.plain_lines import (
     reaches,
     starts_midway,
 )
-from model.plain_tables import Row, table_at
+from model.plain_text.tables import Row, table_at
 
 _HASHES = re.compile(r"(#{1,6})\s+(?=[^\s#])")
 _UNDERLINE = re.compile(r"([-=~_*+#─━═])\1+")

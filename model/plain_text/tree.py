@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from model.plain_entries import Entry, plain_entries
-from model.plain_lines import LINE_BREAKS, ends_sentence
-from model.plain_tables import MAX_HEADER_CHARACTERS, Row
+from model.plain_text.entries import Entry, plain_entries
+from model.plain_text.lines import LINE_BREAKS, ends_sentence
+from model.plain_text.tables import MAX_HEADER_CHARACTERS, Row
 from schemas.document import Block
 
 _LINE_BREAK = re.compile(f"[{LINE_BREAKS}]")

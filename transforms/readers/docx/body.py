@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lxml.etree import _Element as Element
 
 from schemas.errors import BadInput
-from transforms.readers.docx_styles import Paragraph, Styles, W, is_on, setting
+from transforms.readers.docx.styles import Paragraph, Styles, W, is_on, setting
 from transforms.readers.grid import span_of
 from transforms.readers.outline import Outline
 

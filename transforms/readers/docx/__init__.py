@@ -9,8 +9,8 @@ from lxml import etree
 
 from schemas.document import Document
 from schemas.errors import BadInput, explain
-from transforms.readers.docx_body import BodyWriter
-from transforms.readers.docx_styles import Styles, W
+from transforms.readers.docx.body import BodyWriter
+from transforms.readers.docx.styles import Styles, W
 from transforms.readers.source import Source
 
 MAX_UNPACKED_BYTES = 200_000_000

@@ -1,0 +1,1 @@
+"""The structure that plain text shows by its indents, markers and line breaks."""
