@@ -31,7 +31,7 @@ from schemas.card import EncoderSpec, Provenance, TaggerCard, TrainingOptions
 from schemas.settings import Settings
 from transforms.labels import read_labelled
 
-OPTIONS = TrainingOptions(epochs=3, learning_rate=2e-3, batch_pieces=1024)
+OPTIONS = TrainingOptions(epochs=2, learning_rate=2e-3, batch_pieces=1024)
 _DEV = Path(__file__).parents[1] / "benchmarks" / "listing_pages" / "dev"
 # About what fits the encoder's window.
 _WINDOW_WORDS = 80
@@ -102,7 +102,7 @@ def _fully_labelled(page: LabelledPage, random: Random) -> list[int]:
 
 def main(data: Path) -> None:
     random, listings = Random(0), labelled(data, "wikivoyage", "train")
-    made = [*composed_pages(listings, 700, seed=0), *written_pages(listings, 20, seed=0)]
+    made = [*composed_pages(listings, 700, seed=0), *written_pages(listings, 16, seed=0)]
     parts = [(page, page.tree.lines) for page in made]
     parts += [(page, _fully_labelled(page, random)) for page in listings]
     examples = [each for page, lines in parts for each in _examples(page, lines, random)]

@@ -11,6 +11,7 @@ from model.records.labelled import labelled_values
 from model.records.labels import IGNORED, Labels, label_form
 from model.records.names import settle_names
 from model.records.strings import Terms
+from model.records.titles import with_names_parted
 from model.records.tree import LogicalTree
 from model.records.values import LABELLED, MATCHED, UNTAGGED, Value, clear_of, plain
 from model.tagger.tagging import KINDS as TAGGED_KINDS
@@ -54,6 +55,7 @@ class Rules:
         `tagged` are the shipped tagger's, by kind, and `learned` are those of a trained finder.
         """
         found = [value for value in learned if value.property in self._specs]
+        tagged = list(with_names_parted(tree, tagged)) if self._is_business else tagged
         if self._has_rules:
             matched = sorted(self._matched(tree, entities, tagged))
             labelled, ignored = labelled_values(tree, self._labels, self._specs, matched)

@@ -40,7 +40,7 @@ def values_of(
     ends: Array,
     lengths: Array,
 ) -> list[Value]:
-    """Reads the values off each sequence's best path. A value is as sure as its least sure token."""
+    """Reads values off each sequence's best path. Each is as sure as its least sure token."""
     tags, shares = best_tags(scores, lengths, transitions)
     firsts = set(np.cumsum(lengths).tolist())
     values: list[Value] = []

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
@@ -28,6 +29,7 @@ _LEAD = re.compile(
 _CLAUSE_END = re.compile(
     r"[,;:(|·•\t—]|\s[-–/]\s|\s\s|(?<=\w{4})\.\s|(?P<verb>\s(?:is|was|at|has|offers|lies|sits) )"
 )
+_NAME_AND_COMMA = re.compile(r"([^\d,]{2,60}), (?=\S)")
 _NAMED = re.compile("name|title|head", re.IGNORECASE)
 # A bold name inside a line is this near to the details that follow it.
 _NEAR = 25
@@ -57,6 +59,24 @@ def titles(tree: LogicalTree, values: Sequence[Value], firm: Sequence[Value]) ->
             text = without_trail(tree.text[title.start : title.end])
             if len(text.split()) <= _MAX_WORDS and not is_general(text):
                 yield title._replace(end=title.start + len(text))
+
+
+def with_names_parted(tree: LogicalTree, tagged: Sequence[Value]) -> Iterator[Value]:
+    """Where most lines of a style open with a name, an address that opens one has taken it in."""
+    openers = {
+        value: style_of(tree, line)
+        for value in tagged
+        for line in [tree.line_at(value.start)]
+        if value.start == _after_lead(tree, line)
+    }
+    surplus = Counter(style for value, style in openers.items() if value.property == "business")
+    surplus.subtract(style for value, style in openers.items() if value.property != "business")
+    for value in tagged:
+        is_suspect = value.property == "address" and surplus[openers.get(value, ())] > 1
+        if is_suspect and (name := _NAME_AND_COMMA.match(tree.text, value.start, value.end)):
+            yield value._replace(end=name.end(1), property="business")
+            value = value._replace(start=name.end())
+        yield value
 
 
 def style_of(tree: LogicalTree, line: int) -> tuple[object, ...]:

@@ -21,7 +21,7 @@ def each(template, hotels=(ROSE, OAK)):
         each("<h2>Best for families: {} ★★★</h2><p>📍 {}<br>📞 {}"),
         each("<h2>[1] {} – a quiet retreat</h2><p>Addr ..... {}<p>Tel ..... {}"),
         each("<h2>{}</h2><h3>Our lovely street</h3><p>{}<h3>Night porter</h3><p>{}"),
-        each("<div><p>Budget</p><h3>{}</h3><p><b>Great Views</b><p>{}<p>{}</div>"),
+        each("<div><p>Budget</p><h3>{}</h3><p><b>Breakfast included</b><p>{}<p>{}</div>"),
         each("<div><p>{2}</p><p>{1}</p><h3>{0}</h3></div>"),
         each("<li class='hotel'>{}, {}, {}"),
         each("<p><span class=name>{}</span> <span itemprop=streetAddress>{}</span> {}"),

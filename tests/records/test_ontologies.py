@@ -28,8 +28,9 @@ LAMP = ["Desk lamp", "LP-200", None, "1 kg", None, None]
     [
         (
             "a.md",
-            "# Catalogue\n## Corner table\nTB-100. Oak and Stainless Steel.\n\nUnit weight: 12 kg"
-            "\n\nSince 3 May 2020, see www.t.example.\n## Desk lamp\nLP-200\n\n**Unit weight** 1 kg",
+            "## Corner table\nTB-100. Oak and Stainless Steel.\n\nUnit weight: 12 kg"
+            "\n\nSince 3 May 2020, see www.t.example.\n"
+            "## Desk lamp\nLP-200\n\n**Unit weight** 1 kg",
         ),
         (
             "a.html",

@@ -21,7 +21,8 @@ Fjord Hostel||+47 22 11 00 06|||
 Gasthof zur Linde|Lindenstraße 4, 10969 Berlin||post@linde.example||
 Harbour View B&B|22 Quay Road|01632 960008||8am-10pm|£80
 Inn 54|54 Station Road|01632 960009|||
-St. James Court|3 Abbey Gardens, Bath BA1 1AA|01632 960010|desk@stjames.example||£210""".splitlines()
+St. James Court|3 Abbey Gardens, Bath BA1 1AA|01632 960010|desk@stjames.example||£210
+""".splitlines()
 ]
 STYLES = getSampleStyleSheet()
 INTRO = "These are the places that we recommend to our visitors."
