@@ -16,7 +16,8 @@ setup(
     package_data={"model": ["shipped/*.*", "shipped/*/*"], "pipelines": ["example/*"]},
     install_requires=[
         "ahocorasick-rs>=1.0",
-        "apache-beam>=2.76,<3",
+        # Flink needs the job server of the same version, and tests/clusters/pom.xml names it too.
+        "apache-beam==2.77.*",
         "filelock>=3.13",
         "fsspec>=2025.3",
         "huggingface-hub>=1.0",
@@ -31,6 +32,7 @@ setup(
         "pandas>=2.2",
         "peft>=0.18",
         "platformdirs>=4.0",
+        "psutil>=6.0",
         "pyarrow>=20",
         "pydantic>=2.9,<3",
         "pypdfium2>=5.16,<6",
@@ -45,6 +47,7 @@ setup(
         "sentencex>=1.0.32,<2",
         "stanza>=1.15,<2",
         "syntok>=1.4.4,<2",
+        "tenacity>=9.0",
         "tokenizers>=0.22",
         # 2.16 refuses the file format of Stanza's models; the versions between are untested.
         "torch>=2.13,<2.14",
@@ -52,13 +55,15 @@ setup(
         "w3lib>=2.2",
     ],
     extras_require={
+        "gcp": ["apache-beam[gcp]", "gcsfs>=2025.3"],
+        "s3": ["s3fs>=2025.3"],
         "dev": [
             "faker",
             "hypothesis",
             "import-linter",
+            "moto[server]",
             "mypy",
             "pillow",
-            "psutil",
             "pytest",
             "reportlab",
             "ruff",

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import apache_beam as beam
 
     from transforms.job import Job
-    from transforms.read import ReadTask
+    from transforms.plan import ReadTask
 
 
 def build(pipeline: "beam.Pipeline", job: "Job", tasks: Sequence["ReadTask"]) -> "beam.PCollection":
@@ -49,6 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     from pipelines import launch, summary
     from transforms.job import plan_job
 
+    launch.check(arguments.runner, beam_flags, parser, settings)
     inputs = arguments.input or [str(files("pipelines").joinpath("example"))]
     job, tasks = plan_job(inputs, arguments.output, settings)
     if launch.is_local(arguments.runner):

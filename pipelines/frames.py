@@ -24,10 +24,12 @@ from transforms.given import (
 from transforms.group import group_records, single_columns, with_single_values
 from transforms.isolation import concatenate
 from transforms.job import job_ontology
-from transforms.read import LARGEST_SHARD, batched, with_unique_ids
+from transforms.plan import LARGEST_SHARD
+from transforms.read import batched
 from transforms.readers.records import record_document
 from transforms.readers.source import Source
 from transforms.score import score
+from transforms.survey import with_unique_ids
 
 Records: TypeAlias = Iterable[dict[str, Any]] | pd.DataFrame
 

@@ -5,7 +5,7 @@ import importlib
 import logging
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 import loky
@@ -16,7 +16,7 @@ from pipelines.progress import progress_bars
 from schemas.errors import RelweaveError
 from schemas.settings import Settings
 from transforms.job import Job, load_models, prepare_models
-from transforms.read import ReadTask
+from transforms.plan import ReadTask
 from transforms.workers import Workers
 
 if TYPE_CHECKING:
@@ -45,35 +45,49 @@ def local_workers(wanted: int, tasks: Sequence[ReadTask], settings: Settings) ->
     return Workers(processes, threads=cores // processes)
 
 
+def check(
+    runner: str, beam_flags: Sequence[str], parser: argparse.ArgumentParser, settings: Settings
+) -> None:
+    """Refuses a bad runner, option or device before anything is written."""
+    if not is_local(runner):
+        _remote_pipeline(runner, beam_flags, parser)
+        return
+    choose_device(settings.device)
+    if beam_flags:
+        _beam_options(beam_flags, parser)
+
+
 @contextmanager
 def pipeline(
     job: Job, runner: str, beam_flags: Sequence[str], parser: argparse.ArgumentParser
 ) -> Iterator["beam.Pipeline"]:
     """Yields an empty pipeline, and runs it to its end when the block is left."""
-    if not is_local(runner):
-        import apache_beam as beam
-
-        beam_options = _beam_options([*beam_flags, f"--runner={runner}"], parser)
-        try:
-            remote = beam.Pipeline(options=beam_options)
-        except (ValueError, ImportError) as error:
-            raise RelweaveError(str(error)) from error
-        with remote:
-            yield remote
-        return
-
-    if beam_flags:  # A misspelt option is refused before any model is compiled.
-        _beam_options(beam_flags, parser)
-    prepare_models(job)
     try:
-        # The workers load their models while this process imports Beam.
-        job.workers.warm_up(load_models, job.settings)
-        local = _local_pipeline(_beam_options(beam_flags, parser), job.workers)
-        with progress_bars(), local:
-            yield local
+        if is_local(runner):
+            prepare_models(job)
+            # The workers load their models while this process imports Beam.
+            job.workers.warm_up(load_models, job.settings)
+            local = _local_pipeline(_beam_options(beam_flags, parser), job.workers)
+            with progress_bars(), local:
+                yield local
+        else:
+            with _remote_pipeline(runner, beam_flags, parser) as remote:
+                yield remote
     finally:
         job.workers.stop()
-        job.output.discard_staging()
+        with suppress(RelweaveError):  # The job's own error says more, and a lease expires.
+            job.output.lease.release()
+
+
+def _remote_pipeline(
+    runner: str, beam_flags: Sequence[str], parser: argparse.ArgumentParser
+) -> "beam.Pipeline":
+    import apache_beam as beam
+
+    try:
+        return beam.Pipeline(options=_beam_options([*beam_flags, f"--runner={runner}"], parser))
+    except (ValueError, ImportError) as error:
+        raise RelweaveError(str(error)) from error
 
 
 def _local_pipeline(beam_options: "PipelineOptions", workers: Workers) -> "beam.Pipeline":

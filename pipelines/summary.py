@@ -19,6 +19,8 @@ def show(job: Job, output: str) -> int:
     counts = manifest.row_counts
     lines = [f"Wrote {output}", *(f"  {table:<10}{rows:>12,}" for table, rows in counts.items())]
     lines += [f"{count:,} {_COUNTERS[name]}." for name, count in manifest.counters.items()]
+    if reused := ", ".join(f"{stage} {n:,}" for stage, n in manifest.reused.items() if n):
+        lines.append(f"Of {manifest.shards:,} shards, an earlier run had done: {reused}.")
     if counts["relations"]:
         lines += ["", "Some facts:", *_facts(job)]
     if counts["rejects"]:

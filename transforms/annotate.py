@@ -14,8 +14,10 @@ from schemas.settings import Settings
 from schemas.tables import MENTIONS, SENTENCES, Tables, table_of
 from transforms.carried import conform
 from transforms.isolation import concatenate, isolate
-from transforms.output import Output, Shard
+from transforms.job import Job
 from transforms.read import documents_table, staged_documents
+from transforms.readers.earlier_run import document_of
+from transforms.shards import Shard
 
 
 def annotate(
@@ -44,9 +46,25 @@ def annotate(
     return {**tables, "rejects": rejects}, sum((counters for _, counters in results), Counter())
 
 
-def annotate_shard(shard: Shard, output: Output, settings: Settings) -> Shard:
-    tables, counters = annotate(staged_documents(shard, output), settings, shard.carried)
-    return output.write(shard, tables, "annotate").counting(counters)
+def annotate_shard(shard: Shard, job: Job) -> Shard:
+    """The run's carried columns are a step aside, so that a new column parses nothing again."""
+    steps, recipe = job.output.steps, (job.recipes["annotate"], shard.new_ids)
+    annotated = steps.run(
+        shard,
+        "annotate",
+        recipe,
+        lambda: annotate(staged_documents(shard, job), job.settings, shard.carried),
+    )
+    if shard.carried == shard.all_carried:
+        return annotated
+
+    def carry() -> tuple[Tables, Counter[str]]:
+        documents = [document_of(row) for row in steps.read(annotated, "documents").to_pylist()]
+        return {
+            "documents": documents_table(documents, conform(documents, shard.all_carried))
+        }, Counter()
+
+    return steps.run(annotated, "carry", shard.all_carried.serialize().hex(), carry, is_aside=True)
 
 
 def _word_tables(documents: Sequence[Document]) -> Tables:

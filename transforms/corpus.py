@@ -9,10 +9,12 @@ from schemas.settings import Settings
 from schemas.tables import Tables
 from transforms.annotate import annotate
 from transforms.isolation import concatenate
-from transforms.read import LARGEST_SHARD, batched, with_unique_ids
+from transforms.plan import LARGEST_SHARD
+from transforms.read import batched
 from transforms.readers import read_source
 from transforms.readers.source import Source
 from transforms.sources import find_sources
+from transforms.survey import with_unique_ids
 
 _LOG = logging.getLogger(__name__)
 _REJECTS_SHOWN = 5

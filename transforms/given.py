@@ -1,6 +1,6 @@
 """`--values`: reads another tool's values, and hands each shard those of its documents."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
@@ -17,11 +17,11 @@ from schemas.marks import GIVEN_VALUES, GivenValue
 from schemas.ontology import JobOntology
 from schemas.settings import Settings
 from schemas.tables import REJECTS, table_of
-from transforms.output import Output, Shard
-from transforms.read import shard_ids
 from transforms.readers.json import json_objects
 from transforms.readers.source import Source
+from transforms.shards import Shard, Steps
 from transforms.sources import find_sources
+from transforms.survey import shard_ids
 
 GIVEN = "given_values"
 _BATCH = 10_000
@@ -68,7 +68,7 @@ def with_given_concepts(ontology: JobOntology, values: pa.Table) -> JobOntology:
     return ontology_for(ontology, zip(*named.to_pydict().values(), strict=True))
 
 
-def assign_values(shards: Sequence[Shard], output: Output, settings: Settings) -> list[Shard]:
+def assign_values(shards: Sequence[Shard], steps: Steps, settings: Settings) -> list[Shard]:
     """Holds the values in memory as one Arrow table. Those of no document become rejects."""
     if (source := values_source(settings)) is None:
         return list(shards)
@@ -76,13 +76,17 @@ def assign_values(shards: Sequence[Shard], output: Output, settings: Settings) -
     rows = defaultdict(list)
     for row, doc_id in enumerate(values["doc"].to_pylist()):
         rows[doc_id].append(row)
+
+    def with_table(shard: Shard, name: str, table: pa.Table) -> Shard:
+        result = steps.save("values", {name: table}, Counter())
+        return replace(shard, parts=(*shard.parts, *result.parts))
+
     assigned = []
     for shard in shards:
-        own = [row for doc_id in shard_ids(shard, output) for row in rows.pop(doc_id, [])]
-        assigned.append(output.write(shard, {GIVEN: values.take(pa.array(own, pa.int64()))}))
+        own = [row for doc_id in shard_ids(shard, steps) for row in rows.pop(doc_id, [])]
+        assigned.append(with_table(shard, GIVEN, values.take(pa.array(own, pa.int64()))))
     rejects += homeless(source, values.take(pa.array(chain(*rows.values()), pa.int64())), [])
-    first = output.write(assigned[0], {"rejects": table_of(REJECTS, rejects)}, "values")
-    return [first, *assigned[1:]]
+    return [with_table(assigned[0], "rejects", table_of(REJECTS, rejects)), *assigned[1:]]
 
 
 def is_about(values: pa.Table, doc_ids: Sequence[str]) -> pa.ChunkedArray:

@@ -1,6 +1,6 @@
 """The records stage: a shard's tables in; `values`, `instances` and their `relations` out."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
@@ -21,8 +21,9 @@ from schemas.settings import Settings
 from schemas.tables import INSTANCE_COLUMNS, REJECTS, Tables, table_of
 from transforms.given import GIVEN, homeless, value_reject, values_source
 from transforms.isolation import isolate_tables
-from transforms.output import Output, Shard
+from transforms.job import Job
 from transforms.readers.source import Source
+from transforms.shards import Shard
 
 _DOCUMENT_COLUMNS = ["doc_id", "source", "text", "blocks"]
 _DOCUMENTS_AT_ONCE = 16
@@ -57,14 +58,19 @@ def group_records(
     return grouped | {"relations": relations}
 
 
-def group_shard(shard: Shard, output: Output, ontology: JobOntology, settings: Settings) -> Shard:
-    source = values_source(settings)
-    if not (ontology.parts or source):
-        return shard
-    needed = {"documents": _DOCUMENT_COLUMNS, "relations": None, **_columns(ontology, source)}
-    tables = {name: output.read(shard, name, columns) for name, columns in needed.items()}
-    tables[GIVEN] = output.read(shard, GIVEN, empty=GIVEN_VALUES)
-    return output.write(shard, group_records(tables, ontology, settings, source), "group")
+def group_shard(shard: Shard, job: Job) -> Shard:
+    steps, ontology, settings = job.output.steps, job.ontology, job.settings
+
+    def work() -> tuple[Tables, Counter[str]]:
+        source = values_source(settings)
+        needed = {"documents": _DOCUMENT_COLUMNS, "relations": None, **_columns(ontology, source)}
+        tables = {name: steps.read(shard, name, columns) for name, columns in needed.items()}
+        tables[GIVEN] = steps.read(shard, GIVEN, empty=GIVEN_VALUES)
+        return group_records(tables, ontology, settings, source), Counter()
+
+    given = shard.part(GIVEN)
+    recipe = (job.recipes["group"], given and given.checksum)
+    return steps.run(shard, "group", recipe, work) if ontology.parts else shard
 
 
 def single_columns(instances: Iterable[pa.Table], ontology: JobOntology) -> set[str]:

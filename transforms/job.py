@@ -1,31 +1,25 @@
 """An extraction job, checked and resolved before anything runs."""
 
-import hashlib
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import pyarrow as pa
-
-from model import store
 from model.annotator.loading import annotator_folder, load_annotator
 from model.edt.loading import load_scorer, scorer_card, scorer_folder
 from model.neural.loading import choose_device, compile_model
 from model.records.ontologies import load_ontology
 from model.tagger.tagging import FOLDER as TAGGER
 from schemas.errors import RelweaveError
-from schemas.manifest import OUTPUT_FORMAT, Manifest
 from schemas.ontology import JobOntology
 from schemas.settings import Settings
-from schemas.tables import DOCUMENTS, SCHEMAS
 from transforms.given import read_values, values_source, with_given_concepts
-from transforms.group import single_columns, with_single_values
-from transforms.output import Output, Shard
-from transforms.read import ReadTask, plan_reading
+from transforms.output import Output
+from transforms.plan import ReadTask, plan_reading
 from transforms.readers import FORMATS
 from transforms.readers.source import Source
-from transforms.sources import find_sources
+from transforms.recipes import stage_recipes
+from transforms.sources import Listing, list_sources
 from transforms.workers import Workers
 
 _LOG = logging.getLogger(__name__)
@@ -41,37 +35,33 @@ class Job:
     output: Output
     settings: Settings
     ontology: JobOntology
-    fingerprint: str
+    # For each stage, a digest of the code, settings and models that its results depend on.
+    recipes: dict[str, str]
     workers: Workers = Workers()  # noqa: RUF009 - frozen
 
 
 def plan_job(inputs: Sequence[str], output: str, settings: Settings) -> tuple[Job, list[ReadTask]]:
-    """Stops on a missing input, model or ontology, or an output folder that is not ours."""
-    sources = find_sources(inputs, settings)
-    ontology = job_ontology(settings)
-    folders = _model_folders(settings, ontology)
-    folders += [store.model_folder(part.folder) for part in ontology.parts if part.folder]
-    if given := values_source(settings):
+    """Stops on a missing input, model or ontology, or an output folder that is not ours or in use.
+
+    The folder is then this job's, until it commits or this process ends.
+    """
+    ontology, given = job_ontology(settings), values_source(settings)
+    sources = list_sources(inputs, settings)
+    listing = Listing((each for each in sources if not given or each.url != given.url), settings)
+    if given:
         ontology = with_given_concepts(ontology, read_values(given)[0])
         # Workers have other working directories.
         settings = settings.model_copy(update={"values": given.url})
-        sources = [source for source in sources if source.url != given.url]
-        if not sources:
+        if not any(listing):
             raise RelweaveError("--input must name the documents that --values is about")
     if annotator_folder(settings) is None:
-        settings = _check_stanza(settings, sources)
+        settings = _check_stanza(settings, listing)
     if settings.model is None and not settings.is_english and not settings.stop_after:
         _LOG.warning("No relations are scored: `general` reads English, and no --model is given")
-    parts = [
-        [(source.url, source.size, source.version) for source in (*sources, given) if source],
-        settings.model_dump_json(),
-        ontology.model_dump_json(),
-        [(store.digest(folder), store.read_card(folder)) for folder in folders],
-    ]
-    fingerprint = hashlib.sha256(repr(parts).encode()).hexdigest()
-    job = Job(list(inputs), Output(output), settings, ontology, fingerprint)
+    job = Job(list(inputs), Output(output), settings, ontology, stage_recipes(settings, ontology))
     job.output.check()
-    return job, plan_reading(sources)
+    job.output.lease.take()
+    return job, plan_reading(listing, job.output.steps, settings)
 
 
 def job_ontology(settings: Settings) -> JobOntology:
@@ -97,27 +87,6 @@ def load_models(settings: Settings) -> None:
     load_scorer(settings)
 
 
-def commit(shards: Iterable[Shard], job: Job) -> Manifest:
-    shards = list(shards)
-    output, instances = job.output, job.ontology.instances_schema()
-    if job.ontology.undeclared:
-        tables = (output.read(each, "instances", empty=instances) for each in shards)
-        single = single_columns(tables, job.ontology)
-        for place, shard in enumerate(shards):
-            table = with_single_values(output.read(shard, "instances", empty=instances), single)
-            shards[place] = output.write(shard, {"instances": table}, "commit")
-        instances = table.schema
-    documents = pa.schema([*DOCUMENTS, *shards[0].carried])
-    schemas = SCHEMAS | {"documents": documents, "instances": instances}
-    manifest = Manifest(
-        format_version=OUTPUT_FORMAT,
-        inputs=job.inputs,
-        settings=job.settings.model_dump(),
-        fingerprint=job.fingerprint,
-    )
-    return job.output.commit(shards, schemas, manifest)
-
-
 def _model_folders(settings: Settings, ontology: JobOntology) -> list[Path]:
     """The neural models that the job runs."""
     is_tagged = not settings.values and any(part.needs_tagger for part in ontology.parts)
@@ -125,7 +94,7 @@ def _model_folders(settings: Settings, ontology: JobOntology) -> list[Path]:
     return [folder for folder in folders if folder]
 
 
-def _check_stanza(settings: Settings, sources: Sequence[Source]) -> Settings:
+def _check_stanza(settings: Settings, sources: Iterable[Source]) -> Settings:
     """Input with its own trees can do without Stanza, unless Stanza was asked for."""
     try:
         load_annotator(settings)

@@ -1,10 +1,13 @@
 """The score stage: `pairs` in, `relations` out."""
 
-from model.edt.loading import load_scorer
+from collections import Counter
+
+from model.edt.loading import load_scorer, scorer_folder
 from schemas.settings import Settings
 from schemas.tables import REJECTS, RELATIONS, Tables
 from transforms.isolation import isolate_tables
-from transforms.output import Output, Shard
+from transforms.job import Job
+from transforms.shards import Shard
 
 _NEEDED = {
     "documents": ["doc_id", "source", "text"],
@@ -22,6 +25,12 @@ def score(tables: Tables, settings: Settings) -> Tables:
     return isolate_tables(lambda part: {"relations": scorer.relations(part)}, needed, "score")
 
 
-def score_shard(shard: Shard, output: Output, settings: Settings) -> Shard:
-    tables = {name: output.read(shard, name, columns) for name, columns in _NEEDED.items()}
-    return output.write(shard, score(tables, settings), "score")
+def score_shard(shard: Shard, job: Job) -> Shard:
+    steps = job.output.steps
+
+    def work() -> tuple[Tables, Counter[str]]:
+        tables = {name: steps.read(shard, name, columns) for name, columns in _NEEDED.items()}
+        return score(tables, job.settings), Counter()
+
+    is_scored = scorer_folder(job.settings) is not None
+    return steps.run(shard, "score", job.recipes["score"], work) if is_scored else shard

@@ -1,8 +1,12 @@
 """Turns `--input` into a list of files, each with its format."""
 
+import json
 import posixpath
+import tempfile
+import uuid
+import weakref
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -21,31 +25,58 @@ _FORMAT_OF = {extension: name for name, each in FORMATS.items() for extension in
 # fsspec would read only the first member of a zip file.
 _COMPRESSION_OF = {f".{suffix}": name for suffix, name in compressions.items() if name != "zip"}
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "_success", "__macosx")
+# What the stores say of a file that changes when the file does.
+_VERSION_KEYS = ("mtime", "created", "ETag", "etag", "generation", "blob_id", "last_modified")
 
 FileInfo = dict[str, Any]
 
 
+class Listing:
+    """Files that can be gone through many times. Millions of them wait on disk, not in memory."""
+
+    def __init__(self, sources: Iterable[Source], settings: Settings) -> None:
+        self._settings = settings
+        self._file = tempfile.SpooledTemporaryFile(1 << 20, "w+")  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        for source in sources:
+            self._file.write(json.dumps(source.row()) + "\n")
+
+    def __iter__(self) -> Iterator[Source]:
+        self._file.seek(0)
+        return (Source.of(json.loads(line), self._settings) for line in self._file)
+
+
 def find_sources(inputs: Sequence[str], settings: Settings) -> list[Source]:
-    """Lists the files in a fixed order. One that is named twice is read once."""
+    return list(list_sources(inputs, settings))
+
+
+def list_sources(inputs: Sequence[str], settings: Settings) -> Iterator[Source]:
+    """Yields the files in a fixed order. One that is named twice is read once."""
     if settings.format is not None and settings.format not in FORMATS:
         raise RelweaveError(
             f"There is no format {settings.format!r}. Choose from {', '.join(list(FORMATS)[:-1])}"
         )
-    found: dict[str, Source] = {}
-    for pattern in inputs:
-        try:
-            sources = list(_expand(pattern, settings))
-        except (OSError, ImportError, ValueError) as error:
-            raise RelweaveError(f"Cannot list {pattern}: {explain(error)}") from error
-        if not sources:
-            raise RelweaveError(f"No file matches the input {pattern}")
-        for source in sources:
-            found.setdefault(source.url, source)
-    return _with_distinct_names(list(found.values()))
+    sources = (source for pattern in inputs for source in _matches(pattern, settings))
+    return _distinct(sources, settings) if len(inputs) > 1 else sources
+
+
+def _matches(pattern: str, settings: Settings) -> Iterator[Source]:
+    found = 0
+    try:
+        for source in _expand(pattern, settings):
+            found += 1
+            yield source
+    except RelweaveError:
+        raise
+    except Exception as error:  # Each store has errors of its own.
+        raise RelweaveError(f"Cannot list {pattern}: {explain(error)}") from error
+    if not found:
+        raise RelweaveError(f"No file matches the input {pattern}")
 
 
 def _expand(pattern: str, settings: Settings) -> Iterator[Source]:
     filesystem, path = fsspec.url_to_fs(pattern)
+    filesystem.invalidate_cache()
     path = path.rstrip("/") or "/"
 
     def source(info: FileInfo, base: str) -> Source:
@@ -54,16 +85,17 @@ def _expand(pattern: str, settings: Settings) -> Iterator[Source]:
         compression = _COMPRESSION_OF.get(extension)
         if compression:
             extension = posixpath.splitext(stem)[1]
+        is_local = isinstance(filesystem, LocalFileSystem)
+        version = " ".join(str(info[key]) for key in _VERSION_KEYS if info.get(key))
         return Source(
-            url=name
-            if isinstance(filesystem, LocalFileSystem)
-            else filesystem.unstrip_protocol(name),
-            name=posixpath.relpath(name, base),
+            url=name if is_local else filesystem.unstrip_protocol(name),
+            name=_below(name, base),
             size=info["size"] or 0,
             format=settings.format or _FORMAT_OF.get(extension),
             compression=compression,
             settings=settings,
-            version=str(info.get("mtime") or info.get("ETag") or info.get("etag") or ""),
+            # A file that its store says nothing about is always read again.
+            version=version or uuid.uuid4().hex,
         )
 
     # A name such as "report [final].txt" is a file before it is a glob.
@@ -75,39 +107,74 @@ def _expand(pattern: str, settings: Settings) -> Iterator[Source]:
         base = posixpath.dirname(path[: min(f"{path}*?[".index(mark) for mark in "*?[")])
     for match in matches:
         if filesystem.isfile(match):
-            if match == path or not _is_skipped(posixpath.relpath(match, base)):
+            if match == path or not _is_skipped(_below(match, base)):
                 yield source({**filesystem.info(match), "name": match}, base)
         elif filesystem.exists(f"{match}/{MANIFEST_FILE}"):
             for file in Output(filesystem.unstrip_protocol(match)).files("documents", "rejects"):
-                yield replace(source(filesystem.info(file), base), format="run")
+                yield replace(source(filesystem.info(f"{match}/{file}"), base), format="run")
         else:
-            files = filesystem.find(match, detail=True, on_error="raise")
-            kept = [
-                name for name in sorted(files) if not _is_skipped(posixpath.relpath(name, match))
-            ]
-            if not kept and any(map(is_relweave_file, files)):
+            seen = Counter[str]()
+            for info in _walk(filesystem, match):
+                name = _below(info["name"], match)
+                seen.update(own=is_relweave_file(name), kept=not _is_skipped(name))
+                if not _is_skipped(name):
+                    yield source(info, base)
+            if seen["own"] and not seen["kept"]:
                 raise RelweaveError(
-                    f"{pattern} holds Relweave's tables but no {MANIFEST_FILE}: "
+                    f"{pattern} holds Relweave's files but no {MANIFEST_FILE}: "
                     "give the top folder of a finished run"
                 )
-            yield from (source(files[name], base) for name in kept)
+
+
+def _walk(filesystem: fsspec.AbstractFileSystem, folder: str) -> Iterator[FileInfo]:
+    """Holds one folder at a time, and of a local one only the names."""
+    is_local = isinstance(filesystem, LocalFileSystem)
+    entries = filesystem.ls(folder, detail=not is_local)
+    for entry in sorted(entries, key=None if is_local else lambda info: info["name"]):
+        info = _local_info(filesystem, entry) if is_local else entry
+        if info["name"].rstrip("/") == folder or posixpath.basename(info["name"]).startswith("."):
+            continue
+        if info["type"] != "directory":
+            yield info
+        elif not info.get("islink"):
+            yield from _walk(filesystem, info["name"].rstrip("/"))
+
+
+def _local_info(filesystem: LocalFileSystem, path: str) -> FileInfo:
+    try:
+        return dict(filesystem.info(path))
+    except OSError:  # A broken link becomes a reject when it is read.
+        return {"name": path, "type": "file", "size": 0}
+
+
+def _below(path: str, folder: str) -> str:
+    return path.removeprefix(folder.rstrip("/") + "/")
 
 
 def _is_skipped(name: str) -> bool:
-    """Hidden files, Word's lock files, the system's own and Relweave's output are not input."""
+    """Hidden files, the system's own, Word's lock files and Relweave's output are not input."""
     parts = name.lower().split("/")
     is_hidden = any(part.startswith((".", "~$")) or part in _SYSTEM_FILES for part in parts)
     return is_hidden or is_relweave_file(name)
 
 
-def _with_distinct_names(sources: list[Source]) -> list[Source]:
+def _distinct(sources: Iterable[Source], settings: Settings) -> Iterator[Source]:
     """Files of one name below different inputs are named from the folder that they share."""
-    counts = Counter(source.name for source in sources)
-    clashing = [source.url.split("/") for source in sources if counts[source.name] > 1]
-    shared = len(posixpath.commonprefix(clashing))
-    return [
-        replace(source, name="/".join(source.url.split("/")[shared:]))
-        if counts[source.name] > 1
-        else source
-        for source in sources
-    ]
+    urls: set[int] = set()
+    names = Counter[int]()
+
+    def unseen() -> Iterator[Source]:
+        for source in sources:
+            if hash(source.url) not in urls:
+                urls.add(hash(source.url))
+                names[hash(source.name)] += 1
+                yield source
+
+    listing = Listing(unseen(), settings)
+    shared = None
+    for source in (source for source in listing if names[hash(source.name)] > 1):
+        parts = source.url.split("/")
+        shared = parts if shared is None else list(posixpath.commonprefix([shared, parts]))
+    for source in listing:
+        name = "/".join(source.url.split("/")[len(shared or []) :])
+        yield replace(source, name=name) if names[hash(source.name)] > 1 else source

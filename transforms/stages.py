@@ -8,12 +8,15 @@ from apache_beam.ml.inference.base import ModelHandler, RunInference
 
 from model.edt.loading import load_scorer
 from transforms.annotate import annotate_shard
+from transforms.commit import commit
 from transforms.given import assign_values
 from transforms.group import group_shard
-from transforms.job import PROGRESS, Job, commit
-from transforms.output import Shard
-from transforms.read import ReadTask, read_shards, survey_shards
+from transforms.job import PROGRESS, Job
+from transforms.plan import ReadTask
+from transforms.read import count_lines, number_lines, read_shards
 from transforms.score import score_shard
+from transforms.shards import Shard
+from transforms.survey import survey_shards
 
 
 def _reported(shard: Shard, stage: str) -> Shard:
@@ -22,10 +25,24 @@ def _reported(shard: Shard, stage: str) -> Shard:
     return shard
 
 
+def _on_worker(element: Any, work: Callable[[Any, Job], Any], job: Job) -> Any:
+    return job.workers.call(work, element, job)
+
+
 class _Stage(beam.PTransform):
     def __init__(self, job: Job) -> None:
         super().__init__()
         self._job = job
+
+    def _for_each(
+        self, shards: beam.PCollection, stage: str, work: Callable[[Shard, Job], Shard]
+    ) -> beam.PCollection:
+        return (
+            shards
+            | "Spread" >> beam.Reshuffle()
+            | stage.title() >> beam.Map(_on_worker, work, self._job)
+            | "Report" >> beam.Map(_reported, stage)
+        )
 
 
 class ReadShards(_Stage):
@@ -37,14 +54,22 @@ class ReadShards(_Stage):
 
     def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
         job = self._job
+        tasks = begin | "List" >> beam.Create(self._tasks)
+        if any(task.range_of for task in self._tasks):
+            tasks = (
+                tasks
+                | "Count lines" >> beam.Map(_on_worker, count_lines, job)
+                | "Gather counts" >> beam.combiners.ToList()
+                | "Number lines" >> beam.FlatMap(number_lines)
+                | "Spread" >> beam.Reshuffle()
+            )
         return (
-            begin
-            | "List" >> beam.Create(self._tasks)
-            | "Read" >> beam.FlatMap(lambda task: job.workers.call(read_shards, task, job.output))
+            tasks
+            | "Read" >> beam.FlatMap(_on_worker, read_shards, job)
             | "Report" >> beam.Map(_reported, "read")
             | "Gather" >> beam.combiners.ToList()
-            | "Survey" >> beam.Map(survey_shards, job.output)
-            | "Assign values" >> beam.FlatMap(assign_values, job.output, job.settings)
+            | "Survey" >> beam.Map(survey_shards, job.output.steps)
+            | "Assign values" >> beam.FlatMap(assign_values, job.output.steps, job.settings)
         )
 
 
@@ -52,14 +77,7 @@ class Annotate(_Stage):
     """Writes `documents`, `sentences`, `mentions` and `pairs`."""
 
     def expand(self, shards: beam.PCollection) -> beam.PCollection:
-        job = self._job
-        return (
-            shards
-            | "Spread" >> beam.Reshuffle()
-            | "Annotate"
-            >> beam.Map(lambda one: job.workers.call(annotate_shard, one, job.output, job.settings))
-            | "Report" >> beam.Map(_reported, "annotate")
-        )
+        return self._for_each(shards, "annotate", annotate_shard)
 
 
 class RelationHandler(ModelHandler):
@@ -73,7 +91,7 @@ class RelationHandler(ModelHandler):
         job = self._job
         if not job.workers.processes:  # Else each process of the pool loads its own copy.
             load_scorer(job.settings)
-        return lambda shard: job.workers.call(score_shard, shard, job.output, job.settings)
+        return lambda shard: job.workers.call(score_shard, shard, job)
 
     def run_inference(
         self,
@@ -106,18 +124,7 @@ class GroupRecords(_Stage):
     """Writes `values` and `instances`, and points each row of `relations` to its instance."""
 
     def expand(self, shards: beam.PCollection) -> beam.PCollection:
-        job = self._job
-        return (
-            shards
-            | "Spread" >> beam.Reshuffle()
-            | "Group"
-            >> beam.Map(
-                lambda one: job.workers.call(
-                    group_shard, one, job.output, job.ontology, job.settings
-                )
-            )
-            | "Report" >> beam.Map(_reported, "group")
-        )
+        return self._for_each(shards, "group", group_shard)
 
 
 class Commit(_Stage):

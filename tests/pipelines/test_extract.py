@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import apache_beam as beam
 import pandas as pd
@@ -86,19 +87,21 @@ def test_a_run_that_stops_after_pairs_is_input_for_scoring(write, run, tmp_path)
 def test_a_second_run_leaves_nothing_of_the_first_and_all_of_the_users(write, run, tmp_path):
     write("in/a/report.txt", NEWS)
     write("in/b/report.txt", "Ada Roth was born in Bern.")
-    notes = write("out/notes.txt", "mine")
     assert list(run("--input", tmp_path / "in")["documents"].doc_id) == [
         "a/report.txt",
         "b/report.txt",
     ]
+    notes = write("out/notes.txt", "mine")
+    hidden = write("out/relations/.DS_Store", "mine")
     tables = run("--input", tmp_path / "in/b", "--direct_num_workers", "1")
     assert {doc_id for table in tables.values() for doc_id in table.doc_id} == {"report.txt"}
     assert {path.name for path in (tmp_path / "out").iterdir()} == {
         *SCHEMAS,
         "_manifest.json",
+        "_relweave",
         "notes.txt",
     }
-    assert open(notes).read() == "mine"  # noqa: SIM115, PTH123
+    assert Path(notes).read_text() == Path(hidden).read_text() == "mine"
 
 
 def test_rejects_are_shown_and_too_many_fail_the_command(write, run, capsys):
@@ -127,7 +130,7 @@ def test_given_trees_are_kept_and_missing_ones_are_parsed(write, run):
         (["--ontolgy", "x"], "Did you mean --ontology"),
         (["--job_nam=x"], "Did you mean --job_name"),
         (["--model", "genral"], "no model 'genral'"),
-        (["--model", "builtin"], "is an annotator"),
+        (["--model", "builtin"], "holds an annotator"),
         (["--ontology", "hotels"], "no ontology 'hotels'"),
         (["--format", "xls"], "no format 'xls'"),
         (["--input", "missing/*.txt"], "No file matches"),
@@ -146,7 +149,7 @@ def test_a_bad_option_stops_the_job_before_it_starts(write, run, tmp_path, optio
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("name", ["relations/mine.parquet", "_manifest.json"])
+@pytest.mark.parametrize("name", ["relations/mine.parquet", "_manifest.json", "notes.txt"])
 def test_a_folder_with_someone_elses_tables_is_refused(write, run, tmp_path, name):
     write(f"out/{name}", "{}")
     with pytest.raises(RelweaveError, match="Relweave"):
@@ -155,7 +158,7 @@ def test_a_folder_with_someone_elses_tables_is_refused(write, run, tmp_path, nam
 
 
 def test_an_output_that_cannot_be_written_is_a_clear_error(write, run):
-    with pytest.raises(RelweaveError, match=r"Cannot use the output folder: .*a\.txt/out"):
+    with pytest.raises(RelweaveError, match=r"Cannot use the folder .*a\.txt/out"):
         run("--input", write("a.txt", NEWS), output="a.txt/out")
 
 

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import fsspec
 from hypothesis import given
@@ -8,11 +9,20 @@ from schemas.document import Document
 from schemas.settings import Settings
 from transforms.annotate import annotate_shard
 from transforms.isolation import isolate
-from transforms.output import Output
-from transforms.read import ReadTask, read_shards, survey_shards, with_unique_ids
-from transforms.sources import find_sources
+from transforms.job import plan_job
+from transforms.read import read_shards
+from transforms.survey import survey_shards, with_unique_ids
 
 DEEP = "[" * 200 + "1" + "]" * 200
+
+
+def documents_by_shard(source, output):
+    """With one document a shard."""
+    job, (task,) = plan_job([source], output, Settings())
+    shards = survey_shards(read_shards(replace(task, shard_characters=1), job), job.output.steps)
+    tables = [job.output.steps.read(annotate_shard(shard, job), "documents") for shard in shards]
+    job.output.lease.release()
+    return tables
 
 
 @given(st.lists(st.sampled_from(["a", "b", "a#2", "a#3", "a#2#2"])))
@@ -49,10 +59,7 @@ def test_shards_agree_on_ids_and_on_carried_columns(write, tmp_path):
             "deep": json.loads(DEEP),
         },
     ]
-    output = Output(str(tmp_path / "out"))
-    task = ReadTask(0, find_sources([write("a.jsonl", records)], Settings()), shard_characters=1)
-    shards = survey_shards(read_shards(task, output), output)
-    tables = [output.read(annotate_shard(s, output, Settings()), "documents") for s in shards]
+    tables = documents_by_shard(write("a.jsonl", records), str(tmp_path / "out"))
     assert len(tables) == 3
     assert all(table.schema == tables[0].schema for table in tables)
 
@@ -76,9 +83,6 @@ def test_shards_agree_on_ids_and_on_carried_columns(write, tmp_path):
     )
 )
 def test_any_json_value_is_carried_whole(value):
-    output = Output("memory://carried")
     fsspec.filesystem("memory").pipe_file("/a.jsonl", json.dumps({"text": "", "x": value}).encode())
-    task = ReadTask(0, find_sources(["memory://a.jsonl"], Settings()), shard_characters=1)
-    (shard,) = survey_shards(read_shards(task, output), output)
-    carried = output.read(annotate_shard(shard, output, Settings()), "documents")["x"][0].as_py()
+    carried = documents_by_shard("memory://a.jsonl", "memory://carried")[0]["x"][0].as_py()
     assert (json.loads(carried) if isinstance(carried, str) else carried) == value

@@ -62,7 +62,7 @@ def read_source(source: Source) -> Iterator[Document | Reject]:
                 cause = f"{item.doc_id} has more than {MAX_DOCUMENT_CHARACTERS:,} characters"
                 item = source.reject(BadInput(cause), given_id=item.doc_id)
             yield item
-        if not read and source.format != "run":
+        if not (read or source.span or source.format == "run"):
             raise BadInput("the file holds no document")
     except MemoryError:
         raise

@@ -20,7 +20,9 @@ def read_parquet(source: Source) -> Iterator[Document | Reject]:
                 "name the right one with --text_column"
             )
         kept = [name for name in names if not name.startswith("__index_level_")]
-        batches = parquet.iter_batches(batch_size=256, columns=kept)
+        first, stop = source.span or (0, parquet.num_row_groups)
+        before = sum(parquet.metadata.row_group(number).num_rows for number in range(first))
+        batches = parquet.iter_batches(256, range(first, stop), kept)
         records = (record for batch in batches for record in batch.to_pylist())
-        for number, record in enumerate(records, 1):
+        for number, record in enumerate(records, before + 1):
             yield record_document(source, record, number)

@@ -1,10 +1,11 @@
 """One input file, as its reader sees it."""
 
 import io
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import IO
+from dataclasses import dataclass, field
+from typing import IO, Any, Self
 
 import fsspec
 from w3lib.encoding import html_body_declared_encoding, read_bom
@@ -13,9 +14,15 @@ from schemas.document import Document, Reject
 from schemas.errors import BadInput, explain
 from schemas.settings import Settings
 from transforms.readers.outline import Outline
+from transforms.readers.ranges import LineRange
 
 MAX_DOCUMENT_CHARACTERS = 10_000_000
 MAX_JSON_CHARACTERS = 500_000_000
+MAX_LINE_CHARACTERS = 100_000_000
+# A compressed file may unpack to this many times its size, or to this many characters.
+_MAX_EXPANSION, _ALWAYS_UNPACKED = 500, 250_000_000
+# What a line costs beyond its text, so that a flood of empty ones is refused as quickly.
+_LINE_CHARACTERS = 20
 
 
 def check_decoded(text: str) -> None:
@@ -40,15 +47,36 @@ class Source:
     size: int
     format: str | None
     compression: str | None = None
-    settings: Settings = Settings()  # noqa: RUF009 - frozen
+    settings: Settings = field(default=Settings(), compare=False)
     version: str = ""  # Changes when the file does.
+    # For a piece of a large file: its bytes or row groups, and the number of its first line.
+    span: tuple[int, int] | None = None
+    first_line: int = 1
+
+    def row(self) -> list[Any]:
+        """What tells this file from others, and from its other versions, as JSON."""
+        return [
+            self.url,
+            self.name,
+            self.size,
+            self.format,
+            self.compression,
+            self.version,
+            self.span,
+        ]
+
+    @classmethod
+    def of(cls, row: list[Any], settings: Settings) -> Self:
+        url, name, size, format_, compression, version, span = row
+        return cls(url, name, size, format_, compression, settings, version, span and tuple(span))
 
     @contextmanager
     def open_bytes(self) -> Iterator[IO[bytes]]:
         # `fsspec.open` would take brackets in a file's name for a glob.
         filesystem, path = fsspec.url_to_fs(self.url)
         with filesystem.open(path, "rb", compression=self.compression) as file:
-            yield file
+            is_range = self.span and self.format == "jsonl"
+            yield io.BufferedReader(LineRange(file, *self.span)) if self.span and is_range else file
 
     @contextmanager
     def open_text(self) -> Iterator[IO[str]]:
@@ -85,10 +113,24 @@ class Source:
         text, blocks = outline.finish()
         return Document(self.name, self.url, text, blocks=blocks)
 
-    def lines(self) -> Iterator[tuple[int, str]]:
-        """Yields each line with its number, from 1."""
+    def lines(self, *, may_cut: bool = False) -> Iterator[tuple[int, str]]:
+        """Yields each line with its number. One too long is an error, or is cut past the limit."""
+        allowed = (
+            max(_MAX_EXPANSION * self.size, _ALWAYS_UNPACKED) if self.compression else math.inf
+        )
+        number, is_cut = self.first_line, False
         with self.open_text() as file:
-            yield from enumerate(file, 1)
+            while line := file.readline(MAX_LINE_CHARACTERS + 1):
+                if (allowed := allowed - len(line) - _LINE_CHARACTERS) < 0:
+                    raise BadInput(f"it unpacks to more than {_MAX_EXPANSION} times its size")
+                if len(line) > MAX_LINE_CHARACTERS and not may_cut:
+                    raise BadInput(
+                        f"line {number} has more than {MAX_LINE_CHARACTERS:,} characters"
+                    )
+                if not is_cut:
+                    yield number, line
+                    number += 1
+                is_cut = not line.endswith(("\n", "\r"))
 
     def doc_id(self, given_id: object, line: int | None = None) -> str:
         if isinstance(given_id, float) and given_id.is_integer():
