@@ -4,6 +4,8 @@ import hashlib
 import json
 import os
 import re
+import shutil
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -12,7 +14,7 @@ import fsspec
 import platformdirs
 from pydantic import TypeAdapter
 
-from schemas.card import CARD_FILE, MODEL_FORMAT, WEIGHTS_FILE, Card, NeuralCard
+from schemas.card import CARD_FILE, MODEL_FORMAT, WEIGHTS_FILE, Card, EncoderSpec, NeuralCard
 from schemas.errors import RelweaveError, explain
 
 SHIPPED = Path(__file__).parent / "shipped"
@@ -62,6 +64,33 @@ def _fetch(name: str) -> Path:
             filesystem.get_file(remote, str(partial))
             partial.replace(folder / file)
     return folder
+
+
+def encoder_folder(spec: EncoderSpec) -> Path:
+    """Where a worker keeps an encoder that came with a job. It takes the place of the hub."""
+    identity = json.dumps([spec.name, spec.revision]).encode()
+    return cache_folder() / "encoders" / hashlib.sha256(identity).hexdigest()[:24]
+
+
+def fetch_encoder(spec: EncoderSpec) -> Path:
+    """Returns a local folder with the encoder's configuration, tokenizer and weights."""
+    for folder in (encoder_folder(spec), Path(spec.name)):
+        if folder.is_dir():
+            return folder
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    partial = encoder_folder(spec).with_suffix(f".{os.getpid()}")
+    try:
+        for kind in (transformers.AutoTokenizer, transformers.AutoModel):
+            kind.from_pretrained(spec.name, revision=spec.revision).save_pretrained(partial)
+    except (OSError, ValueError) as error:
+        raise RelweaveError(f"Cannot get the encoder {spec.name}: {explain(error)}") from error
+    with suppress(OSError):  # Another process was first.
+        partial.rename(encoder_folder(spec))
+    shutil.rmtree(partial, ignore_errors=True)
+    return encoder_folder(spec)
 
 
 def read_card(folder: Path) -> Card:

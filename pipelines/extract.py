@@ -48,6 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     from pipelines import launch, summary
     from transforms.job import plan_job
+    from transforms.shipping import ship_models
 
     launch.check(arguments.runner, beam_flags, parser, settings)
     inputs = arguments.input or [str(files("pipelines").joinpath("example"))]
@@ -56,6 +57,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         job = replace(
             job, workers=launch.local_workers(arguments.direct_num_workers, tasks, settings)
         )
+    else:
+        job = ship_models(job)
     with launch.pipeline(job, arguments.runner, beam_flags, parser) as pipeline:
         build(pipeline, job, tasks)
     return summary.show(job, arguments.output)

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 import loky
 
 from model.neural.loading import choose_device
-from pipelines.options import refuse_unknown
 from pipelines.progress import progress_bars
+from pipelines.remote import beam_options, remote_pipeline
 from schemas.errors import RelweaveError
 from schemas.settings import Settings
 from transforms.job import Job, load_models, prepare_models
@@ -50,11 +50,11 @@ def check(
 ) -> None:
     """Refuses a bad runner, option or device before anything is written."""
     if not is_local(runner):
-        _remote_pipeline(runner, beam_flags, parser)
+        remote_pipeline(runner, beam_flags, parser)
         return
     choose_device(settings.device)
     if beam_flags:
-        _beam_options(beam_flags, parser)
+        beam_options(beam_flags, parser)
 
 
 @contextmanager
@@ -67,11 +67,11 @@ def pipeline(
             prepare_models(job)
             # The workers load their models while this process imports Beam.
             job.workers.warm_up(load_models, job.settings)
-            local = _local_pipeline(_beam_options(beam_flags, parser), job.workers)
+            local = _local_pipeline(beam_options(beam_flags, parser), job.workers)
             with progress_bars(), local:
                 yield local
         else:
-            with _remote_pipeline(runner, beam_flags, parser) as remote:
+            with remote_pipeline(runner, beam_flags, parser) as remote:
                 yield remote
     finally:
         job.workers.stop()
@@ -79,18 +79,7 @@ def pipeline(
             job.output.lease.release()
 
 
-def _remote_pipeline(
-    runner: str, beam_flags: Sequence[str], parser: argparse.ArgumentParser
-) -> "beam.Pipeline":
-    import apache_beam as beam
-
-    try:
-        return beam.Pipeline(options=_beam_options([*beam_flags, f"--runner={runner}"], parser))
-    except (ValueError, ImportError) as error:
-        raise RelweaveError(str(error)) from error
-
-
-def _local_pipeline(beam_options: "PipelineOptions", workers: Workers) -> "beam.Pipeline":
+def _local_pipeline(options: "PipelineOptions", workers: Workers) -> "beam.Pipeline":
     """Beam's own DirectRunner would download Prism when online, and use this engine when not."""
     # RunInference can do without this module, which would import PyTorch into the launcher.
     if _MODEL_MANAGER not in sys.modules:
@@ -103,20 +92,9 @@ def _local_pipeline(beam_options: "PipelineOptions", workers: Workers) -> "beam.
     from apache_beam.options.pipeline_options import DirectOptions
     from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 
-    direct = beam_options.view_as(DirectOptions)
+    direct = options.view_as(DirectOptions)
     direct.direct_running_mode = "in_memory"
     direct.direct_num_workers = workers.processes * _THREADS_A_PROCESS
     # Beam warns that threads give no parallelism, and logs each error that it also raises.
     logging.getLogger("apache_beam").setLevel(logging.CRITICAL)
-    return beam.Pipeline(FnApiRunner(), beam_options)
-
-
-def _beam_options(flags: Sequence[str], own: argparse.ArgumentParser) -> "PipelineOptions":
-    """Beam itself ignores an option that it does not know."""
-    from apache_beam.options.pipeline_options import PipelineOptions, _BeamArgumentParser
-
-    known = _BeamArgumentParser(own.prog, allow_abbrev=False, conflict_handler="resolve")
-    for group in PipelineOptions.__subclasses__():
-        group._add_argparse_args(known)
-    refuse_unknown(known.parse_known_args(flags)[1], own, known)
-    return PipelineOptions(list(flags))
+    return beam.Pipeline(FnApiRunner(), options)

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from model.annotator.loading import annotator_folder, load_annotator
 from model.edt.loading import load_scorer, scorer_card, scorer_folder
@@ -27,6 +28,13 @@ _LOG = logging.getLogger(__name__)
 PROGRESS = logging.getLogger("relweave.progress")
 
 
+class Shipment(NamedTuple):
+    """The models that wait in the output folder for a cluster's workers."""
+
+    folders: dict[str, list[str]]  # Each one's place in a worker's cache, and its files.
+    roles: dict[str, str]  # Which of those replaces a setting, or an ontology's folder.
+
+
 @dataclass(frozen=True)
 class Job:
     """What every stage may need. It is small: the list of files is not part of it."""
@@ -38,6 +46,7 @@ class Job:
     # For each stage, a digest of the code, settings and models that its results depend on.
     recipes: dict[str, str]
     workers: Workers = Workers()  # noqa: RUF009 - frozen
+    shipment: Shipment | None = None
 
 
 def plan_job(inputs: Sequence[str], output: str, settings: Settings) -> tuple[Job, list[ReadTask]]:
@@ -75,7 +84,7 @@ def prepare_models(job: Job) -> None:
     """Compiles the models for this machine, so that a broken one stops the job before it starts."""
     settings = job.settings
     is_int8 = choose_device(settings.device) == "cpu" and settings.precision == "auto"
-    for folder in _model_folders(settings, job.ontology):
+    for folder in neural_folders(settings, job.ontology):
         if is_int8 or folder == TAGGER:
             compile_model(folder)
 
@@ -87,7 +96,7 @@ def load_models(settings: Settings) -> None:
     load_scorer(settings)
 
 
-def _model_folders(settings: Settings, ontology: JobOntology) -> list[Path]:
+def neural_folders(settings: Settings, ontology: JobOntology) -> list[Path]:
     """The neural models that the job runs."""
     is_tagged = not settings.values and any(part.needs_tagger for part in ontology.parts)
     folders = (annotator_folder(settings), scorer_folder(settings), TAGGER if is_tagged else None)

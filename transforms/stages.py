@@ -16,6 +16,7 @@ from transforms.plan import ReadTask
 from transforms.read import count_lines, number_lines, read_shards
 from transforms.score import score_shard
 from transforms.shards import Shard
+from transforms.shipping import unpacked
 from transforms.survey import survey_shards
 
 
@@ -26,7 +27,7 @@ def _reported(shard: Shard, stage: str) -> Shard:
 
 
 def _on_worker(element: Any, work: Callable[[Any, Job], Any], job: Job) -> Any:
-    return job.workers.call(work, element, job)
+    return job.workers.call(work, element, unpacked(job))
 
 
 class _Stage(beam.PTransform):
@@ -88,7 +89,7 @@ class RelationHandler(ModelHandler):
         self._job = job
 
     def load_model(self) -> Callable[[Shard], Shard]:
-        job = self._job
+        job = unpacked(self._job)
         if not job.workers.processes:  # Else each process of the pool loads its own copy.
             load_scorer(job.settings)
         return lambda shard: job.workers.call(score_shard, shard, job)

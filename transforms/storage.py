@@ -129,6 +129,17 @@ class Folder:
             partial.unlink(missing_ok=True)
 
     @_persistent
+    def upload(self, file: Path, name: str) -> None:
+        """Streams a large file. A reader must check its size, as it may be cut short."""
+        self._make_parent(self.path(name))
+        with file.open("rb") as source, self.filesystem.open(self.path(name), "wb") as target:
+            shutil.copyfileobj(source, target)
+
+    @_persistent
+    def download(self, name: str, file: Path) -> None:
+        self.filesystem.get_file(self.path(name), str(file))
+
+    @_persistent
     def copy(self, source: str, target: str) -> None:
         """On a local disk, a copy is a second link to the same bytes where that can be."""
         self._make_parent(self.path(target))

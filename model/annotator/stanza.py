@@ -111,3 +111,10 @@ def _sentence(parsed: stanza.models.common.doc.Sentence, passage: str) -> Senten
             sentence.word_starts.append(start)
             sentence.word_ends.append(end)
     return sentence
+
+
+def model_files(language: str, folder: str | None) -> tuple[Path, list[str]]:
+    """Returns the folder of models that have been loaded once, and the language's files in it."""
+    root = Path(folder or DEFAULT_MODEL_DIR)
+    files = (root / _processors(language, root)[0]).rglob("*.pt")
+    return root, ["resources.json", *sorted(file.relative_to(root).as_posix() for file in files)]

@@ -8,6 +8,7 @@ import torch
 import transformers
 from torch import Tensor, nn
 
+from model import store
 from model.neural.pieces import SHAPES, Vocabulary
 from schemas.card import DEFAULT_ENCODER, DEFAULT_REVISION, EncoderSpec
 from schemas.errors import RelweaveError, explain
@@ -37,13 +38,13 @@ class WordEncoder(nn.Module):
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         huggingface_hub.logging.set_verbosity_error()
+        shipped = store.encoder_folder(spec)
+        name, revision = (str(shipped), None) if shipped.is_dir() else (spec.name, spec.revision)
         try:
-            tokenizer = transformers.AutoTokenizer.from_pretrained(
-                spec.name, revision=spec.revision
-            )
+            tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=revision)
             self.transformer = transformers.AutoModel.from_pretrained(
-                spec.name,
-                revision=spec.revision,
+                name,
+                revision=revision,
                 dtype=torch.float32,
                 attn_implementation=None if torch.cuda.is_available() else "eager",
             )
