@@ -114,7 +114,10 @@ class Folder:
         path, mode = self.path(name), "create" if only_if_new else "overwrite"
         self._make_parent(path)
         if not self.is_local:
-            self.filesystem.pipe_file(path, content, mode=mode)
+            try:
+                self.filesystem.pipe_file(path, content, mode=mode)
+            except FileNotFoundError as error:  # There is no such bucket.
+                raise NotADirectoryError(error) from error
             return
         partial = Path(path).with_name(f".{uuid.uuid4().hex}.partial")
         try:
