@@ -74,8 +74,10 @@ def main() -> None:
             return f"{folder}/{name}"
 
         def job(path: str, *options: str) -> Cost:
-            command = [sys.executable, "-m", "pipelines.extract", "--output", f"{folder}/out"]
-            return measure([[*command, "--input", path, *options]])
+            # A folder that had been used would spare the job its work.
+            with tempfile.TemporaryDirectory() as output:
+                command = [sys.executable, "-m", "pipelines.extract", "--output", output]
+                return measure([[*command, "--input", path, *options]])
 
         def spacy(batch_size: int) -> Callable[[str], Cost]:
             command = [arguments.spacy_python, "-c", SPACY]

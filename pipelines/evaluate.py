@@ -83,6 +83,9 @@ def _show(report: dict[str, Any]) -> None:
         if isinstance(figure, float) and name not in ratios:
             table.add_row(name, "", "", f"{figure:.4f}")
     Console(markup=False, emoji=False).print(table)
+    if report.get("values_given"):
+        print("The gold values were given, so this judges only their grouping.")
+        print("value_f1 and the raw_text figures show how well the ontology finds them.")
 
 
 if __name__ == "__main__":

@@ -16,6 +16,8 @@ PRONOUN = "PRONOUN"
 UNTYPED = "ENTITY"
 
 PATH_JOINER = " > "
+# The name of the field around text that is struck out.
+STRUCK = "struck out"
 
 # Corpora and Stanza's models spell the same few types in many ways.
 _TYPE_SPELLINGS = {

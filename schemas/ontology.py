@@ -20,7 +20,15 @@ from pydantic_core import InitErrorDetails
 from schemas.tables import INSTANCES, column
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-Names = Annotated[list[Name], BeforeValidator(lambda x: [x] if isinstance(x, str) else x)]
+
+
+def _listed(names: Any) -> Any:
+    if isinstance(names, str) and "," in names:
+        raise ValueError(f"write several as a list, [{names}], and one with a comma as ['{names}']")
+    return [names] if isinstance(names, str) else names
+
+
+Names = Annotated[list[Name], BeforeValidator(_listed)]
 Kind = Literal["title", "business", "address", "phone", "email", "url", "price", "date", "hours"]
 # These have no fixed form, so a shipped tagger finds them.
 FREE_KINDS = ("business", "address", "hours")
@@ -81,11 +89,6 @@ class Property(_Strict):
     @property
     def is_title(self) -> bool:
         return self.kind in ("title", "business")
-
-    @property
-    def has_rule(self) -> bool:
-        """Whether it says how its values are found in the text itself."""
-        return any((self.kind, self.labels, self.pattern, self.terms, self.entity))
 
 
 class Concept(_Strict):

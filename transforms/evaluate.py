@@ -80,7 +80,11 @@ def _records_report(
 ) -> Report:
     if predictions is None:
         counts, raw = judge_ontology(documents, pages, job_ontology(settings), settings)
-        return _report(metric, counts[metric]) | overall_scores(counts, raw)
+        return (
+            _report(metric, counts[metric])
+            | overall_scores(counts, raw)
+            | {"values_given": metric != "values"}
+        )
     run = _finished_run(documents, predictions)
     counts = values_counts(pages, run.table("values"), run.head("instances", 0).column_names)
     return _report(metric, counts[metric]) | overall_scores(counts)

@@ -1,7 +1,8 @@
 """`--values`: reads another tool's values, and hands each shard those of its documents."""
 
+import logging
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
@@ -23,6 +24,7 @@ from transforms.shards import Shard, Steps
 from transforms.sources import find_sources
 from transforms.survey import shard_ids
 
+_LOG = logging.getLogger(__name__)
 GIVEN = "given_values"
 _BATCH = 10_000
 
@@ -65,7 +67,28 @@ def value_reject(source: Source, cause: Exception, line: int, doc_id: str | None
 
 def with_given_concepts(ontology: JobOntology, values: pa.Table) -> JobOntology:
     named = values.group_by(["concept", "property"], use_threads=False).aggregate([])
-    return ontology_for(ontology, zip(*named.to_pydict().values(), strict=True))
+    spell = spelling(ontology)
+    pairs = list(dict.fromkeys(map(spell, *named.to_pydict().values())))
+    known = {(name, key) for name, each in ontology.concepts.items() for key in each.properties}
+    if not known.isdisjoint(pairs) and (added := [".".join(p) for p in pairs if p not in known]):
+        _LOG.warning("--values adds what the ontology lacks: %s", ", ".join(added))
+    return ontology_for(ontology, pairs)
+
+
+def spelling(ontology: JobOntology) -> Callable[[str, str], tuple[str, str]]:
+    """A concept and a property are the ontology's, or the first one's, in any letter case."""
+    concepts = {name.casefold(): name for name in ontology.concepts}
+    properties = {
+        (name, key.casefold()): key
+        for name, each in ontology.concepts.items()
+        for key in each.properties
+    }
+
+    def spell(concept: str, name: str) -> tuple[str, str]:
+        concept = concepts.setdefault(concept.casefold(), concept)
+        return concept, properties.setdefault((concept, name.casefold()), name)
+
+    return spell
 
 
 def assign_values(shards: Sequence[Shard], steps: Steps, settings: Settings) -> list[Shard]:

@@ -19,7 +19,7 @@ from schemas.marks import GIVEN_VALUES, GivenValue
 from schemas.ontology import JobOntology
 from schemas.settings import Settings
 from schemas.tables import INSTANCE_COLUMNS, REJECTS, Tables, table_of
-from transforms.given import GIVEN, homeless, value_reject, values_source
+from transforms.given import GIVEN, homeless, spelling, value_reject, values_source
 from transforms.isolation import isolate_tables
 from transforms.job import Job
 from transforms.readers.source import Source
@@ -43,7 +43,7 @@ def group_records(
     given: dict[str, ValuesByConcept] | None = None
     rejects: list[Reject] = []
     if source:
-        given, rejects = _placed(tables[GIVEN], tables["documents"], source)
+        given, rejects = _placed(tables[GIVEN], tables["documents"], source, ontology)
     grouped = isolate_tables(
         lambda part: _records(part, ontology, settings, given), needed, "group"
     )
@@ -97,13 +97,13 @@ def _columns(ontology: JobOntology, source: Source | None) -> dict[str, list[str
 
 
 def _placed(
-    values: pa.Table, documents: pa.Table, source: Source
+    values: pa.Table, documents: pa.Table, source: Source, ontology: JobOntology
 ) -> tuple[dict[str, ValuesByConcept], list[Reject]]:
     rejects = homeless(source, values, documents["doc_id"].to_pylist())
     rows = defaultdict(list)
     for row in values.to_pylist():
         rows[row["doc"]].append(row)
-    placed = {}
+    placed, spell = {}, spelling(ontology)
     for doc_id, text in zip(
         *documents.select(["doc_id", "text"]).to_pydict().values(), strict=True
     ):
@@ -114,7 +114,8 @@ def _placed(
                 rejects.append(value_reject(source, place, row["line"], doc_id))
             else:
                 score = LABELLED if mark.score is None else mark.score
-                records.append(Record(mark.concept, [Value(*place, mark.property, score)]))
+                concept, name = spell(mark.concept, mark.property)
+                records.append(Record(concept, [Value(*place, name, score)]))
         placed[doc_id] = values_by_concept(records)
     return placed, rejects
 

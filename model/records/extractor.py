@@ -1,6 +1,7 @@
 """The whole records step for one ontology: find each concept's values, and group them."""
 
 from collections.abc import Mapping
+from operator import itemgetter
 
 from model.records.evidence import Evidence
 from model.records.facts import stated_values
@@ -30,9 +31,13 @@ class Extractor:
     def extract(self, tree: LogicalTree, evidence: Evidence) -> list[Instance]:
         learned = self._finder.find(tree) if self._finder else {}
         tagged = load_tagger().tag(tree) if self._needs_tagger else []
+        by_concept = {
+            name: rules.find(tree, evidence.entities, tagged, learned.get(name, []))
+            for name, rules in self._rules.items()
+        }
         instances = []
-        for name, concept in self._concepts.items():
-            values = self._rules[name].find(tree, evidence.entities, tagged, learned.get(name, []))
+        for name, values in self._innermost(tree, by_concept).items():
+            concept = self._concepts[name]
             types = map(standard_type, concept.properties[concept.key].entity)
             found = {value[:2] for value in values if value.property == concept.key}
             spans = (span for type_ in types for span in evidence.entities.get(type_, ()))
@@ -41,6 +46,21 @@ class Extractor:
             instances += concept_instances(name, concept, values, stated, tree, self._relevance)
         settle_disputes(instances, self._concepts, tree)
         return list(judged(instances, self._concepts, are_given=False))
+
+    def _innermost(self, tree: LogicalTree, found: ValuesByConcept) -> ValuesByConcept:
+        """An employee's name is under its department too, but is not the department's."""
+        depths = {
+            (name, value): self._rules[name].depth(tree, value)
+            for name, values in found.items()
+            for value in (values if self._concepts[name].under else ())
+        }
+        deepest = {
+            value[:2]: depth for (_, value), depth in sorted(depths.items(), key=itemgetter(1))
+        }
+        return {
+            name: [v for v in values if depths.get((name, v)) in (None, deepest.get(v[:2]))]
+            for name, values in found.items()
+        }
 
     def group(self, tree: LogicalTree, given: ValuesByConcept) -> list[Instance]:
         """Every given value is in the result, in a record or not."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from model.records.facts import Stated
 from model.records.grouping import group_values
 from model.records.relevance import Relevance
+from model.records.sharing import share_values
 from model.records.strings import collapsed
 from model.records.tree import LogicalTree
 from model.records.values import AMONG_ENTRIES, LABELLED, MATCHED, Value, clear_of, plain
@@ -61,36 +62,10 @@ def concept_instances(
             if known := by_span.get(key[:2]) or by_text.get(plain(texts[key])):
                 instance.owner, texts[key] = known
         instances.append(instance)
-    _share_spanning_cells(instances, concept, tree)
+    share_values([each.values for each in instances], concept, tree)
+    instances = [each for each in instances if each.values]
     about = [Instance(name, dict(said), owner=owner) for owner, said in stated.items()]
     return list(_joined_by_owner(instances + about, concept))
-
-
-def _share_spanning_cells(instances: list[Instance], concept: Concept, tree: LogicalTree) -> None:
-    """A value in a merged cell is in each record whose row or column the cell spans."""
-
-    def tracks(value: Value) -> list[tuple[int | None, str, int]]:
-        if (node := tree.nearest(tree.line_at(value.start), "cell")) is None:
-            return []
-        cell, table = tree.blocks[node], tree.nearest(node, "table")
-        return [(table, "row", cell.row + n) for n in range(cell.row_span)] + [
-            (table, "column", cell.column + n) for n in range(cell.column_span)
-        ]
-
-    holders, spanning = defaultdict(list), []
-    for instance in instances:
-        for value, text in instance.values.items():
-            spanned = tracks(value)
-            for track in spanned if value.property == concept.key else []:
-                holders[track].append(instance)
-            if value.property != concept.key and len(spanned) > 2:
-                spanning += [(track, value, text) for track in spanned]
-    for track, value, text in spanning:
-        if len(holders[track]) == 1:
-            held = holders[track][0].values
-            is_free = all(each.property != value.property for each in held)
-            if is_free or concept.properties[value.property].multiple:
-                held[value] = text
 
 
 def _joined_by_owner(instances: list[Instance], concept: Concept) -> Iterator[Instance]:

@@ -4,7 +4,8 @@ import re
 
 _TO = r"(?: ?[-–—~] ?| to | till | until )"
 
-_AMOUNT = r"(?:\d{1,3}(?:[ \xa0\u202f]\d{3}\b){1,3}|\d{1,9})(?:[.,]\d{1,3}){0,4}"
+_AMOUNT = r"(?:\d{1,3}(?:[ \xa0\u202f'’]\d{3}\b){1,3}|\d{1,9})(?:[.,]\d{1,3}){0,4}"
+_SCALE = r"(?:(?:[kKmM]|bn| million| billion)\b)?"
 _CODES = (
     "AED|ARS|AUD|BGN|BRL|CAD|CHF|CLP|CNY|COP|CZK|DKK|EGP|EUR|GBP|HKD|HUF|IDR|ILS|INR|ISK|JPY|KES|"
     "KRW|MAD|MXN|MYR|NOK|NZD|PEN|PHP|PLN|RMB|RON|RUB|SAR|SEK|SGD|THB|TRY|TWD|UAH|USD|VND|ZAR"
@@ -18,10 +19,8 @@ _AFTER = (
     r"(?:[Ee]uro|dollar|pound|peso|rupee|franc|dirham)s?)\b)"
 )
 
-_DAY = (
-    r"(?:(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs?)?|Fri|Sat(?:ur)?|Sun)(?:days?)?|Mo?|Tu|We?|Th|Fr?|Sa|Su)"
-    r"\b"
-)
+_WEEKDAY = r"(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs?)?|Fri|Sat(?:ur)?|Sun)(?:days?)?"
+_DAY = rf"(?:{_WEEKDAY}|Mo?|Tu|We?|Th|Fr?|Sa|Su)\b"
 _DAYS = (
     rf"(?:\b{_DAY}(?:(?:{_TO}|,? | & | and |/){_DAY}){{0,6}}"
     r"|\b(?:[Dd]aily|[Ee]very day|[Ww]eek(?:days|ends)))"
@@ -80,12 +79,14 @@ PATTERNS = {
         r"|(?=(?: ?\d){8})(?!\d{1,3}(?: \d{3}){2,4}(?! ?\d))(?!(?:19|20)\d\d (?:19|20)\d\d)"
         r"\d{2,4}(?: \d{2,4}\b(?![:.,]\d)){2,4})"
     ),
+    # In "Room 101 - 80 €", a dash between spaces joins no range.
     "price": re.compile(
-        rf"(?:{_BEFORE}){_AMOUNT}(?:{_TO}(?:{_BEFORE})?{_AMOUNT})?"
-        rf"|(?<![\w.,]){_AMOUNT}(?:(?:{_AFTER})?{_TO}{_AMOUNT})?{_AFTER}"
+        rf"(?:(?<!\S)[-−])?(?:(?:{_BEFORE}){_AMOUNT}{_SCALE}"
+        rf"(?:{_TO}(?:{_BEFORE})?{_AMOUNT}{_SCALE}(?![\d:/])(?! {_MONTH}))?"
+        rf"|(?<![\w.,]){_AMOUNT}(?:(?:{_AFTER}{_TO}|[-–~]| to ){_AMOUNT})?{_SCALE}{_AFTER})"
     ),
     "date": re.compile(
-        rf"(?<![\w./-])(?:(?:{_NUMERIC_DATE})(?![./-]?\d)"
+        rf"(?<![\w./-])(?:{_WEEKDAY}\.?,? )?(?:(?:{_NUMERIC_DATE})(?![./-]?\d)"
         rf"|{_ORDINAL}(?: of |[ -]|\. ){_MONTH}(?:\.?,?[ -]{_YEAR})?"
         rf"|{_MONTH}\.? (?:{_ORDINAL}(?:,? {_YEAR})?|{_YEAR}))"
     ),

@@ -87,6 +87,8 @@ def _narrowed(
     whole_up_to = _SHORT_FIELD if is_open else _SHORT_NAME * (bool(spec.entity) and len(own) == 1)
     if own and end - start > whole_up_to:
         return own if spec.multiple else own[:1]
+    if not (own or spec.labels) and (spec.pattern or spec.terms):
+        return []  # A property's own name does not widen its pattern or terms.
     if own and is_open:
         end = max(end, own[-1].end)  # It may go on in the next line.
     if mark := _FIELD_END.search(text, start + 1, end):

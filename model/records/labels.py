@@ -19,6 +19,9 @@ _LONGEST_LABEL = 80
 # A label opens a clause, or "Last name:" would be taken for "Name:".
 _CLAUSE_START = re.compile(r"(?:^|[^\w\s'’]\s*|\s\s|\t|\d\s)$")
 _OTHER_LABEL = re.compile(r"\s[A-Z][\w-]{0,15}:\s")
+_MID_PHRASE = re.compile(r"(?:[,&]|\b(?:a|and|for|in|of|or|the|to|with))$")
+_GOES_ON = re.compile(r"[a-z]+[ ,]")
+_MOST_WRAPPED = 30
 
 
 @lru_cache(maxsize=4096)
@@ -77,6 +80,8 @@ class Labels:
                 if (not mark.start()) if mark["loose"] else (marks or opens or mark["symbol"]):
                     marks.append(mark)
             ends = [*(mark.start() for mark in marks[1:]), len(text)]
+            if marks:
+                ends[-1] = _wrapped_end(tree, line) - shift
             for mark, end in zip(marks, ends, strict=False):
                 other = _OTHER_LABEL.search(text, mark.end() + 1, end)
                 if (
@@ -129,10 +134,15 @@ class Labels:
         for cells in tables.values():
             on_top = {cell: self._property_of_path(tree.blocks[cell].header) for cell in cells}
             own = {cell: self._own_label(tree, cell) for cell in cells}
-            labelled = [tree.blocks[cell] for cell in cells if own[cell] is not None]
-            column, down = _commonest(block.column for block in labelled)
-            _, along = _commonest(block.row for block in labelled)
-            if down <= along and any(on_top.values()):
+            labelled = [cell for cell in cells if own[cell] is not None]
+            forms = {(tree.blocks[c].column, label_form(tree.text_of(c))) for c in labelled}
+            column, down = _commonest(column for column, _ in forms)
+            _, along = _commonest(tree.blocks[cell].row for cell in labelled)
+            # A form has its labels down the side, and again in every other column.
+            is_form = all(tree.blocks[cell].column % 2 == 0 for cell in labelled) and (
+                down > 1 or any(tree.text_of(cell).endswith(":") for cell in labelled)
+            )
+            if down <= along and any(on_top.values()) and not is_form:
                 yield from (
                     (cell, name)
                     for cell, name in on_top.items()
@@ -165,6 +175,19 @@ class Labels:
         parts = (headers or "").split(PATH_JOINER)
         names = map(self.property_of, [" ".join(parts), " ".join(parts[::-1]), *parts[::-1]])
         return next((name for name in names if name is not None), None)
+
+
+def _wrapped_end(tree: LogicalTree, line: int) -> int:
+    """A line that stops mid-phrase goes on in the next line of its paragraph."""
+    number = tree.line_number(tree.blocks[line].start)
+    for following in tree.lines[number + 1 : number + _MOST_WRAPPED]:
+        above, below = tree.blocks[line], tree.blocks[following]
+        gap, text = tree.text[above.end : below.start], tree.text_of(following)
+        is_next = gap.isspace() and gap.count("\n") == 1 and ": " not in text
+        if not (is_next and (_MID_PHRASE.search(tree.text_of(line)[-6:]) or _GOES_ON.match(text))):
+            break
+        line = following
+    return tree.blocks[line].end
 
 
 def _commonest(numbers: Iterator[int]) -> tuple[int, int]:

@@ -8,7 +8,9 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
+from model.records.businesses import with_tagged
 from model.records.titles import (
     ENTRY,
     FIRST,
@@ -19,12 +21,10 @@ from model.records.titles import (
     PLAIN,
     TAGGED,
     Title,
-    style_of,
     titles,
 )
 from model.records.tree import LogicalTree
 from model.records.values import AMONG_ENTRIES, GUESSED, LABELLED, Value, plain
-from model.records.wording import is_name_like, without_trail
 from schemas.ontology import Property
 
 # A title that is no heading stands over the nearest block that holds a value, up to one of these.
@@ -78,7 +78,7 @@ def settle_names(
 
     guessed = list(titles(tree, *(list(filter(is_apart, each)) for each in (others, firm))))
     if tagged is not None:
-        guessed = _with_tagged(tree, guessed, tagged, firm)
+        guessed = with_tagged(tree, guessed, tagged, firm)
     taken = {_unit(tree, title.line) for title in found}
     spans = {value[:2] for value in others}
     found += [
@@ -88,6 +88,8 @@ def settle_names(
         and title[:2] not in spans
         and is_allowed(tree.text[title.start : title.end])
     ]
+    # The values of a table with its own names say nothing about the headings above it.
+    firm = [each for each in firm if tree.nearest(tree.line_at(each.start), "table") not in taken]
     scopes = _scopes(tree, sorted(found), firm)
     _find_entries(scopes)
     return others + [
@@ -100,36 +102,6 @@ def _unit(tree: LogicalTree, line: int) -> int:
     """A table, an XML record or a line that has a labelled name has no other."""
     parent = tree.blocks[tree.blocks[line].parent]
     return tree.nearest(line, "table") or (parent.parent if parent.kind == "field" else line)
-
-
-def _with_tagged(
-    tree: LogicalTree, guessed: list[Title], tagged: Sequence[Value], firm: list[Value]
-) -> list[Title]:
-    by_start = {title.start: title for title in guessed}
-    known: list[Title] = []
-    for start, end, *_ in tagged:
-        # The layout knows better where a heading or a bold name ends.
-        guess = by_start.get(start)
-        if guess and guess.strength >= MARKED and is_name_like(tree.text[start : guess.end]):
-            end = guess.end
-        end = start + len(without_trail(tree.text[start:end]))
-        if known:
-            last = known[-1]
-            is_again = plain(tree.text[start:end]) in plain(tree.text[last.start : last.end])
-            is_same_entry = bisect_left(firm, (last.start,)) == bisect_left(firm, (start,))
-            if start < last.end or (is_again and is_same_entry):
-                continue
-        if start < end:
-            line = tree.line_at(start)
-            known.append(Title(start, end, line, TAGGED, style_of(tree, line)))
-    if len(known) > 1 == len({plain(tree.text[each.start : each.end]) for each in known}):
-        return guessed  # One chain's branches, or one badge on every entry: the layout must tell.
-    lines = {title.line for title in known}
-    others = [title for title in guessed if title.line not in lines]
-    surplus = Counter(title.style for title in known)
-    surplus.subtract(title.style for title in others)
-    styles = {title.style for title in known if surplus[title.style] >= 0}
-    return known + [title for title in others if title.style in styles and title.strength > PLAIN]
 
 
 def _scopes(tree: LogicalTree, found: list[Title], firm: list[Value]) -> list[_Scope]:
@@ -155,7 +127,16 @@ def _scopes(tree: LogicalTree, found: list[Title], firm: list[Value]) -> list[_S
     scopes = [_Scope(Title(0, 0, 0, -1, ()), "", whole), *reversed(scopes)]
 
     stack = scopes[:1]
-    items: list[tuple[int, _Scope | str]] = [(each.title.start, each) for each in scopes[1:]]
+    # The first title of a line also stands over a code or a date before it.
+    items: list[tuple[int, _Scope | str]] = [
+        (
+            each.title.start
+            if each.title.line == last.title.line or each.title.style == INNER
+            else tree.blocks[each.title.line].start,
+            each,
+        )
+        for last, each in pairwise(scopes)
+    ]
     items += [(value.start, value.property) for value in firm]
     for start, item in sorted(items, key=lambda each: each[0]):
         while stack[-1].end <= start:
@@ -214,11 +195,12 @@ def _chosen(scopes: list[_Scope], tree: LogicalTree) -> Iterator[tuple[_Scope, f
                 bare.append((outer, scope))
             elif not scope.has_entries:
                 entries.append(_likeliest(scope, entry_styles))
-            elif scope.own:
+            elif len(scope.own) > (scope.title.strength == HEADING):
                 entries.append(scope)
     entries = [scope for scope in entries if not _is_stray(scope, entry_styles)]
     yield from ((e, AMONG_ENTRIES if e.title.strength == TAGGED else GUESSED) for e in entries)
     styles = {scope.title.style for scope in entries}
+    is_named = entries or any(scope.title.strength == LABEL for scope in scopes)
     for outer, scope in bare:
         title = scope.title
         peers = counts[outer, title.style]
@@ -226,7 +208,7 @@ def _chosen(scopes: list[_Scope], tree: LogicalTree) -> Iterator[tuple[_Scope, f
         if is_among_entries or title.strength == TAGGED:
             yield scope, AMONG_ENTRIES
         elif (
-            title.strength >= (LABEL if entries else HEADING)
+            title.strength >= (LABEL if is_named else HEADING)
             or (title.strength >= MARKED and title.style in styles)
             # In a table, an entry's values may be in the cells below its heading.
             or (title.strength == HEADING and tree.nearest(title.line, "cell") is not None)

@@ -1,7 +1,7 @@
 """Loads what `--ontology` names: shipped ontologies, YAML files and trained folders."""
 
 import difflib
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 import fsspec
@@ -9,6 +9,7 @@ import yaml
 
 from model import store
 from schemas.card import RecordsCard
+from schemas.document import standard_type
 from schemas.errors import RelweaveError, explain
 from schemas.ontology import Concept, JobOntology, Ontology, OntologyPart, Property
 from schemas.settings import NONE
@@ -78,6 +79,20 @@ def _check_relations(name: str, ontology: Ontology, known: Collection[str]) -> N
                         f"The ontology {name}: concepts.{concept_name}.properties.{property_name}."
                         f"{key}: the model has no relation {label!r}. Use {' or '.join(nearest)}"
                     )
+
+
+def idle_rules(
+    ontology: JobOntology, types: Collection[str] | None, *, is_scored: bool
+) -> Iterator[str]:
+    """Yields what can find nothing in this job. `types` are the annotator's, if they are known."""
+    shipped = load_ontology(list(_SHIPPED)).concepts
+    for name, concept in ontology.concepts.items():
+        for key, spec in concept.properties.items() if shipped.get(name) != concept else ():
+            if spec.relations and not is_scored:
+                yield f"{name}.{key} needs a relation, but no model scores any"
+            for type_ in spec.entity if types else ():
+                if types and standard_type(type_) not in types:
+                    yield f"{name}.{key}: the annotator finds no {type_}, only {', '.join(types)}"
 
 
 def ontology_for(ontology: JobOntology, named: Iterable[tuple[str, str]]) -> JobOntology:

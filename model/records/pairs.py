@@ -4,15 +4,14 @@ No feature names a property. A step is the gap between a value and the next in t
 """
 
 import re
-from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from model import ragged
 from model.ragged import Array
+from model.records.branches import tree_features
 from model.records.grids import table_records
 from model.records.tree import LogicalTree
 from model.records.values import Value
@@ -69,16 +68,40 @@ def describe_pairs(values: Sequence[Value], concept: Concept, tree: LogicalTree)
         "lines_between": np.log1p(line_numbers[b] - line_numbers[a]),
         **_text_features(values, tree.text, a, b),
         **_order_features(properties, is_single, a, b),
-        **_tree_features(tree, lines, properties, a, b),
+        **tree_features(tree, lines, properties, a, b),
     }
+    other_record |= in_text["entries_of_one_list"] & in_text["ancestor_holds_many_keys"]
+    lengths = np.array([tree.blocks[line].end - tree.blocks[line].start for line in lines])
+    is_alone = 2 * np.array([value.end - value.start for value in values]) >= lengths
+    leads, entries = _leading(properties, is_alone & (records < 0))
+    if leads.any():
+        is_led = leads[a] | leads[b]
+        same_record = np.where(is_led, entries[a] == entries[b], same_record)
+        other_record = np.where(is_led, entries[a] != entries[b], other_record)
     # A block with one key is one record, wherever in it the key stands.
     for name in _KEY_FEATURES:
         in_text[name] = in_text[name] * ~in_text["same_sole_key"]
-    # Within a table of records, the grid says all there is to say.
+    # Where a grid, a list or a fixed lead marks the records, nothing else has a say.
     in_grid = same_record | other_record
     features = {name: (column * ~in_grid).astype(np.float32) for name, column in in_text.items()}
     features |= {"same_table_record": same_record, "other_table_record": other_record}
     return Pairs(a, b, features, in_grid)
+
+
+def _leading(properties: Array, may_lead: Array) -> tuple[Array, Array]:
+    """Returns which values stand just before their key, as a date may, and each one's entry.
+
+    A property does so if it comes before the first key, and once before every other.
+    """
+    is_key = properties == 0
+    leads = np.zeros(len(properties), dtype=bool)
+    for earlier in properties[: is_key.argmax()][::-1][:WINDOW]:
+        own = properties == earlier
+        fits = np.append((leads | is_key)[1:], False) & may_lead
+        if not (fits[own].all() and own.sum() == is_key.sum() > 1):
+            break
+        leads |= own
+    return leads, np.cumsum((leads | is_key) & ~np.roll(leads, 1))
 
 
 def _near_pairs(is_key: Array, records: Array) -> tuple[Array, Array]:
@@ -185,80 +208,3 @@ def _next_of_same(properties: Array) -> Array:
     same = properties[order[1:]] == properties[order[:-1]]
     following[order[:-1][same]] = order[1:][same]
     return following
-
-
-def _tree_features(
-    tree: LogicalTree, lines: Array, properties: Array, a: Array, b: Array
-) -> dict[str, Array]:
-    """A value's branch is the child of the pair's closest common ancestor that holds it."""
-    levels = np.array([tree.levels[line] for line in lines])
-    depths = np.array([tree.levels[tree.common_ancestor(*two)] for two in pairwise(lines.tolist())])
-    steps = np.arange(len(depths))
-    # In text order, the closest common ancestor is that of the highest step between the two.
-    common, leaving = np.divmod(ragged.range_minima(depths * len(steps) + steps, a, b), len(steps))
-    entering = steps[-1] - ragged.range_minima(depths * len(steps) + steps[::-1], a, b) % len(steps)
-
-    counts = np.zeros((len(properties) + 1, properties.max() + 1), dtype=np.int32)
-    counts[np.arange(len(properties)) + 1, properties] = 1
-    counts = counts.cumsum(axis=0, dtype=np.int32)
-    before, after = _reach(depths, or_equal=True)
-    left, right = counts[steps + 1] > counts[before], counts[after] > counts[steps + 1]
-    before, after = _reach(depths, or_equal=False)
-    whole = counts[after] - counts[before]
-    shared = (np.packbits(left, axis=1)[leaving] & np.packbits(right, axis=1)[entering]).any(axis=1)
-    left_mixed, right_mixed = (left.sum(axis=1) > 1)[leaving], (right.sum(axis=1) > 1)[entering]
-    left_named, right_named = left[leaving, 0], right[entering, 0]
-
-    sole_keys = _sole_keys(tree, lines, properties == 0)
-    items, sections = (
-        np.array([tree.nearest(line, kind) or 0 for line in lines.tolist()])
-        for kind in ("item", "section")
-    )
-    item_ends, section_ends, line_starts = (
-        np.array([getattr(tree.blocks[node], edge) for node in nodes.tolist()])
-        for nodes, edge in ((items, "end"), (sections, "end"), (lines, "start"))
-    )
-    return {
-        "logical_distance": np.log1p(levels[a] + levels[b] - 2 * common),
-        "second_is_deeper": levels[b] > levels[a],
-        "second_is_higher": levels[b] < levels[a],
-        "same_item": (items[a] > 0) & (items[a] == items[b]),
-        "left_item": item_ends[a] <= line_starts[b],
-        "other_section": sections[a] != sections[b],
-        "left_section": section_ends[a] <= line_starts[b],
-        "same_sole_key": (sole_keys[a] >= 0) & (sole_keys[a] == sole_keys[b]),
-        "other_sole_key": (sole_keys[a] >= 0)
-        & (sole_keys[b] >= 0)
-        & (sole_keys[a] != sole_keys[b]),
-        "ancestor_holds_one_key": whole[leaving, 0] == 1,
-        "ancestor_holds_many_keys": whole[leaving, 0] > 1,
-        "ancestor_holds_no_repeat": (whole.max(axis=1) == 1)[leaving],
-        "branches_share_a_property": shared & (left_mixed | right_mixed),
-        "both_branches_mixed": left_mixed & right_mixed,
-        "first_branch_is_a_record": left_mixed & left_named,
-        "second_branch_is_a_record": right_mixed & right_named,
-        "both_branches_named": left_named & right_named,
-    }
-
-
-def _sole_keys(tree: LogicalTree, lines: Array, is_key: Array) -> Array:
-    """Returns each value's lowest block with a key, if that has just one and not all values."""
-    keys = Counter(node for line in lines[is_key].tolist() for node in tree.ancestors(line))
-    lowest = (next((up for up in tree.ancestors(line) if up in keys), 0) for line in lines.tolist())
-    whole = tree.common_ancestor(lines[0], lines[-1])
-    return np.array([node if node > whole and keys[node] == 1 else -1 for node in lowest])
-
-
-def _reach(depths: Array, *, or_equal: bool) -> tuple[Array, Array]:
-    """Returns the range of values around each step that no higher step parts."""
-
-    def starts(ordered: list[int]) -> Array:
-        found, higher = [], [-1]
-        for step, depth in enumerate(ordered):
-            while higher[-1] >= 0 and ordered[higher[-1]] >= depth + or_equal:
-                higher.pop()
-            found.append(higher[-1] + 1)
-            higher.append(step)
-        return np.array(found)
-
-    return starts(depths.tolist()), len(depths) + 1 - starts(depths[::-1].tolist())[::-1]

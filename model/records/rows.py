@@ -10,6 +10,7 @@ import pyarrow as pa
 from model.records.evidence import Evidence, span_of
 from model.records.instances import Instance
 from model.records.tree import LogicalTree
+from model.records.values import Value
 from schemas.document import PATH_JOINER
 from schemas.ontology import JobOntology
 from schemas.tables import INSTANCE_COLUMNS, VALUES, Tables
@@ -31,7 +32,7 @@ class RecordRows:
     def add(self, doc_id: str, tree: LogicalTree, instances: Sequence[Instance]) -> None:
         numbers = count(1)
         values: list[Row] = []
-        for each in sorted(instances, key=lambda one: (self._order[one.concept], min(one.values))):
+        for each in sorted(instances, key=lambda one: (self._order[one.concept], self._first(one))):
             instance_id = f"{doc_id}/{next(numbers)}" if each.is_record else None
             row: Row = {"doc_id": doc_id, "instance_id": instance_id, "concept": each.concept}
             values += [
@@ -40,12 +41,17 @@ class RecordRows:
             ]
             if instance_id:
                 self._owned[doc_id, each.owner].setdefault(each.concept, instance_id)
-                headings = tree.headings_above(tree.line_at(min(each.values).start))
+                headings = tree.headings_above(tree.line_at(self._first(each).start))
                 row["section"] = PATH_JOINER.join(headings) or None
                 for name, texts in each.texts().items():
                     row[name] = texts[0] if name in self._single else texts
                 self._instances.append(row)
         self._values += sorted(values, key=lambda row: row["start"])
+
+    def _first(self, instance: Instance) -> Value:
+        """Its key, if it has one: other values may stand above several records."""
+        key = self._concepts[instance.concept].key
+        return min(instance.values, key=lambda value: (value.property != key, value))
 
     def tables(self) -> Tables:
         return {

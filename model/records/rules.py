@@ -6,16 +6,16 @@ A label beats what a model tags, that beats a pattern, and a pattern beats a gue
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from model.records.businesses import with_names_parted
 from model.records.kinds import PATTERNS
 from model.records.labelled import labelled_values
 from model.records.labels import IGNORED, Labels, label_form
 from model.records.names import settle_names
 from model.records.strings import Terms
-from model.records.titles import with_names_parted
 from model.records.tree import LogicalTree
 from model.records.values import LABELLED, MATCHED, UNTAGGED, Value, clear_of, plain
 from model.tagger.tagging import KINDS as TAGGED_KINDS
-from schemas.document import standard_type
+from schemas.document import STRUCK, standard_type
 from schemas.ontology import FREE_KINDS, Concept
 
 # The offsets of a document's mentions, for each standard type.
@@ -33,6 +33,7 @@ _CAMEL_HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
 class Rules:
     def __init__(self, concept: Concept, *, is_learned: bool = False) -> None:
         self._specs = specs = concept.properties
+        self._key = concept.key
         self._under = Terms(concept.under) if concept.under else None
         self._terms = {name: Terms(spec.terms) for name, spec in specs.items() if spec.terms}
         self._ignored = {name: _BLANKS | set(map(plain, specs[name].ignore)) for name in specs}
@@ -41,11 +42,13 @@ class Rules:
         self._guessed = None if is_learned else title
         labels = {label: IGNORED for name in specs if name != title for label in specs[name].ignore}
         if not (is_learned or concept.has_relations):
-            labels |= {name: name for name, spec in specs.items() if not spec.has_rule}
+            labels |= {name: name for name in specs}
         labels |= {label: name for name, spec in specs.items() for label in spec.labels}
         self._labels = Labels(labels, title)
         self._is_business = title is not None and specs[title].kind == "business"
-        self._has_rules = bool(labels) or any(spec.has_rule for spec in specs.values())
+        self._has_rules = bool(labels) or any(
+            spec.kind or spec.pattern or spec.terms or spec.entity for spec in specs.values()
+        )
 
     def find(
         self, tree: LogicalTree, entities: Entities, tagged: list[Value], learned: list[Value]
@@ -57,11 +60,12 @@ class Rules:
         found = [value for value in learned if value.property in self._specs]
         tagged = list(with_names_parted(tree, tagged)) if self._is_business else tagged
         if self._has_rules:
-            matched = sorted(self._matched(tree, entities, tagged))
+            struck = [Value(b.start, b.end, "") for b in tree.blocks if b.header == STRUCK]
+            matched = sorted(clear_of(struck, self._matched(tree, entities, tagged)))
             labelled, ignored = labelled_values(tree, self._labels, self._specs, matched)
             found = labelled + clear_of(labelled, found)
             found += self._unambiguous(clear_of(found + ignored, matched))
-            found = self._kept(tree, found)
+            found = self._kept(tree, _without_references(tree, found, self._key))
         if name := self._guessed:
             known = [each for each in tagged if each.property == "business"]
             known = clear_of((each for each in found if each.score == LABELLED), known)
@@ -80,12 +84,18 @@ class Rules:
         is_ignored = plain(text) in self._ignored[self._guessed or ""]
         return not (is_ignored or self._labels.is_label(text))
 
+    def depth(self, tree: LogicalTree, value: Value) -> int:
+        """How far down the last heading or element is that `under` names; 0 for none."""
+        context = _context(tree, value) if self._under else []
+        levels = (level for level, name in context if self._under and any(self._under.spans(name)))
+        return max(levels, default=0)
+
     def _kept(self, tree: LogicalTree, values: Iterable[Value]) -> list[Value]:
         return [
             value
             for value in values
             if plain(tree.text[value.start : value.end]) not in self._ignored[value.property]
-            and (self._under is None or any(self._under.spans(_context(tree, value))))
+            and (self._under is None or self.depth(tree, value))
         ]
 
     def _matched(
@@ -142,12 +152,36 @@ def _tidied(tree: LogicalTree, tagged: Value) -> tuple[int, int]:
     return start, start + len(tree.text[start:end].rstrip(_EDGES))
 
 
-def _context(tree: LogicalTree, value: Value) -> str:
-    """The headings and the names of the elements above a value."""
+def _context(tree: LogicalTree, value: Value) -> Iterator[tuple[int, str]]:
+    """Yields the level of each heading and named element above a value, and its words."""
     line = tree.line_at(value.start)
-    above = (tree.blocks[node] for node in tree.ancestors(line))
-    elements = [_CAMEL_HUMP.sub(" ", each.header or "") for each in above if each.kind != "cell"]
-    return "|".join(tree.headings_above(line) + elements)
+    for node in tree.ancestors(line):
+        block = tree.blocks[node]
+        if block.kind == "section" and tree.nearest(line, "heading") != node + 1:
+            yield tree.levels[node], tree.text_of(node + 1)
+        elif block.header and block.kind != "cell":
+            yield tree.levels[node] + 1, _CAMEL_HUMP.sub(" ", block.header)
+
+
+def _without_references(tree: LogicalTree, values: list[Value], key: str) -> list[Value]:
+    """Below a heading that holds a key, another key in the middle of a line only refers to one."""
+    keys = {value: tree.line_at(value.start) for value in values if value.property == key}
+    headed = {
+        tree.nearest(line, "section") for line in keys.values() if tree.nearest(line, "heading")
+    }
+    references = {
+        value
+        for value, line in keys.items()
+        if value.score != LABELLED
+        and tree.nearest(line, "section") in headed
+        and not tree.nearest(line, "heading")
+        and any(
+            map(
+                str.isalpha, tree.text[max(tree.blocks[line].start, value.start - 20) : value.start]
+            )
+        )
+    }
+    return [value for value in values if value not in references]
 
 
 def _follows(text: str, start: int, labels: set[str]) -> bool:

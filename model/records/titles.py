@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
@@ -29,7 +28,7 @@ _LEAD = re.compile(
 _CLAUSE_END = re.compile(
     r"[,;:(|·•\t—]|\s[-–/]\s|\s\s|(?<=\w{4})\.\s|(?P<verb>\s(?:is|was|at|has|offers|lies|sits) )"
 )
-_NAME_AND_COMMA = re.compile(r"([^\d,]{2,60}), (?=\S)")
+_GAP = re.compile(r"[ \t:,.|·–—-]*")
 _NAMED = re.compile("name|title|head", re.IGNORECASE)
 # A bold name inside a line is this near to the details that follow it.
 _NEAR = 25
@@ -48,10 +47,7 @@ def titles(tree: LogicalTree, values: Sequence[Value], firm: Sequence[Value]) ->
     """Yields what opens a line, up to its first value, and the names just before firm values."""
     for line in tree.lines:
         block = tree.blocks[line]
-        following = bisect_left(values, (block.start,))
-        stop = min(block.end, values[following].start) if following < len(values) else block.end
-        is_inside_value = following and values[following - 1].end > block.start
-        opening = None if is_inside_value else _opening_title(tree, line, stop)
+        opening = _opening_title(tree, line, *_free_stretch(tree, line, values))
         found = [Title(*opening[:2], line, opening[2], style_of(tree, line))] if opening else []
         own = firm[bisect_left(firm, (block.start,)) : bisect_left(firm, (block.end,))]
         found += _inner_titles(tree, line, own, opening[1] if opening else block.start)
@@ -61,22 +57,22 @@ def titles(tree: LogicalTree, values: Sequence[Value], firm: Sequence[Value]) ->
                 yield title._replace(end=title.start + len(text))
 
 
-def with_names_parted(tree: LogicalTree, tagged: Sequence[Value]) -> Iterator[Value]:
-    """Where most lines of a style open with a name, an address that opens one has taken it in."""
-    openers = {
-        value: style_of(tree, line)
-        for value in tagged
-        for line in [tree.line_at(value.start)]
-        if value.start == _after_lead(tree, line)
-    }
-    surplus = Counter(style for value, style in openers.items() if value.property == "business")
-    surplus.subtract(style for value, style in openers.items() if value.property != "business")
-    for value in tagged:
-        is_suspect = value.property == "address" and surplus[openers.get(value, ())] > 1
-        if is_suspect and (name := _NAME_AND_COMMA.match(tree.text, value.start, value.end)):
-            yield value._replace(end=name.end(1), property="business")
-            value = value._replace(start=name.end())
-        yield value
+def _free_stretch(tree: LogicalTree, line: int, values: Sequence[Value]) -> tuple[int, int]:
+    """A line's words before its first value, or after the code or date that leads an entry."""
+    block, start = tree.blocks[line], after_lead(tree, line)
+    place = bisect_left(values, (block.start,))
+    if place and values[place - 1].end > block.start:
+        return start, start
+    if _opens(tree, line, "heading", "term", "item"):
+        while place < len(values) and values[place].start <= start < block.end:
+            gap = _GAP.match(tree.text, values[place].end)
+            start, place = max(start, gap.end() if gap else start), place + 1
+    return start, min(block.end, values[place].start) if place < len(values) else block.end
+
+
+def _opens(tree: LogicalTree, line: int, *kinds: str) -> bool:
+    block = tree.nearest(line, *kinds)
+    return block is not None and next(tree.lines_in(block)) == line
 
 
 def style_of(tree: LogicalTree, line: int) -> tuple[object, ...]:
@@ -91,25 +87,32 @@ def style_of(tree: LogicalTree, line: int) -> tuple[object, ...]:
 
 
 def _opening_elements(tree: LogicalTree, line: int) -> list[int]:
-    first = _after_lead(tree, line)
+    first = after_lead(tree, line)
     children = tree.children[line][:4]
     return [each for each in children if tree.blocks[each].start <= first < tree.blocks[each].end]
 
 
-def _after_lead(tree: LogicalTree, line: int) -> int:
+def after_lead(tree: LogicalTree, line: int) -> int:
     """Where a line's words start, after its number or icon."""
     block = tree.blocks[line]
     lead = _LEAD.match(tree.text, block.start, min(block.end, block.start + 20))
     return lead.end() if lead else block.start
 
 
-def _opening_title(tree: LogicalTree, line: int, stop: int) -> tuple[int, int, int] | None:
-    block, text, start = tree.blocks[line], tree.text, _after_lead(tree, line)
+def _opening_title(
+    tree: LogicalTree, line: int, start: int, stop: int
+) -> tuple[int, int, int] | None:
+    block, text = tree.blocks[line], tree.text
+    if start >= stop:
+        return None
     if tree.nearest(line, "heading", "term") is not None:
-        end = stop if stop > start else block.end
-        return None if text[block.end - 1] == ":" else (*without_tagline(text, start, end), HEADING)
+        return (
+            None if text[block.end - 1] == ":" else (*without_tagline(text, start, stop), HEADING)
+        )
     for each in (tree.blocks[node] for node in (*_opening_elements(tree, line), block.parent)):
-        if (each.kind == "emphasis" or _NAMED.search(each.header or "")) and each.end <= stop:
+        if (
+            each.kind == "emphasis" or _NAMED.search(each.header or "")
+        ) and start < each.end <= stop:
             if ":" in text[each.end - 1 : each.end + 1] and " " not in text[start : each.end]:
                 return None
             start, end = without_tagline(text, start, each.end)
@@ -122,8 +125,7 @@ def _opening_title(tree: LogicalTree, line: int, stop: int) -> tuple[int, int, i
     if len(words) < 1 + (clause[0] == ":" or bool(clause["verb"]) if clause else stop < block.end):
         return None  # One word before a colon or a value is a label.
     is_first, has_value = tree.blocks[block.parent].start == block.start, stop < block.end
-    item = tree.nearest(line, "item")
-    if item is not None and next(tree.lines_in(item)) == line and not words[0][0].islower():
+    if _opens(tree, line, "item") and not words[0][0].islower():
         if is_name:
             return start, end, ENTRY if has_value and len(words) > 1 else MARKED
         return (start, end, FIRST) if has_value else None

@@ -72,10 +72,11 @@ class LogicalTree:
         return pairwise([block.start, *sorted(cuts), block.end])
 
     def matches(self, pattern: re.Pattern[str]) -> Iterator[tuple[int, int]]:
-        """Yields the span of each match's first group, if it has one. `^` and `$` are a line's."""
+        """Yields the span of each match, or of its first group that took part. `^` is a line's."""
         for shift, text in self._runs:
             for match in pattern.finditer(text):
-                start, end = match.span(pattern.groups and 1)
+                groups = (n for n in range(1, pattern.groups + 1) if match[n] is not None)
+                start, end = match.span(next(groups, pattern.groups and 1))
                 if start < end:
                     yield shift + start, shift + end
 

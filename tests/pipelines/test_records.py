@@ -73,6 +73,7 @@ def test_the_python_call_takes_values_and_an_ontology_says_which_are_single(writ
     ontology = write("o.yaml", "concepts: {Hotel: {properties: {name: {required: true}, extra: }}}")
     text = "Rose Inn,  5 Mill\nLane, 40 rooms\n\nOak Lodge, 40 rooms, pool, spa\n\n7 Quay, pool"
     values = pd.DataFrame(given(doc="a"))
+    values.loc[0, ["concept", "property"]] = ["hotel", "NAME"]
     tables = extract([{"id": "a", "text": text}], values, ontology=ontology, model="none")
     assert tables["instances"][["name", "extra", "address"]].fillna("").values.tolist() == [
         ["Rose Inn", "", "5 Mill Lane"],

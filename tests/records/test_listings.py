@@ -119,6 +119,8 @@ def test_records_that_are_far_apart_columns_stay_whole(rows):
         ("phone", "1990 1991 1992, VT 05672-1140, 08.00-19.00", []),
         ("price", "from €95-180, or 1,200 kr.", ["€95-180", "1,200 kr"]),
         ("price", "MX$22, 1 400 zł and 74,50 EUR", ["MX$22", "1 400 zł", "74,50 EUR"]),
+        ("price", "Room 101 - 80 €; CHF 1'200; $1.5k", ["80 €", "CHF 1'200", "$1.5k"]),
+        ("price", "-$5.00, $9 - 12 May, $5 - $8", ["-$5.00", "$9", "$5 - $8"]),
         ("hours", "Open Mon-Fri 9am-5pm, Sat 10:00-14:00.", ["Mon-Fri 9am-5pm, Sat 10:00-14:00"]),
         ("address", "at 8 Rue de Rivoli. Or Storgata 12", ["8 Rue de Rivoli", "Storgata 12"]),
         ("email", "(a.b@inn.example).", ["a.b@inn.example"]),

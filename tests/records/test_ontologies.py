@@ -192,6 +192,7 @@ def test_entities_relations_and_patterns_make_one_record(write):
         ("{name: {kind: fone}}", r"name\.kind: .*'phone'"),
         ("{name: {multiple: often}}", r"name\.multiple"),
         ("{name: {terms: [a, '']}}", r"name\.terms\.1"),
+        ("{name: {terms: 'a, b'}}", r"name\.terms: write several as a list"),
         ("{name: phone}", r"properties\.name: expected keys"),
         ("[name, phone]", r"Thing\.properties"),
         ("{section: {}}", "'section' is already"),

@@ -111,14 +111,17 @@ def test_a_commit_that_dies_at_any_point_never_mixes_two_runs(write, job, tmp_pa
 
 def die_after(changes, patch):
     made = count()
-    for name in ("put", "copy", "rename", "remove"):
 
-        def dying(*args, _change=getattr(Folder, name), **options):
+    def dying(change):
+        def call(*args, **options):
             if next(made) >= changes:
                 raise KeyboardInterrupt
-            return _change(*args, **options)
+            return change(*args, **options)
 
-        patch.setattr(Folder, name, dying)
+        return call
+
+    for name in ("put", "copy", "rename", "remove"):
+        patch.setattr(Folder, name, dying(getattr(Folder, name)))
 
 
 @pytest.mark.usefixtures("small_shards")

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from schemas.document import Document
+from schemas.document import STRUCK, Document
 from schemas.errors import BadInput
 from transforms.readers.grid import MAX_SPAN, span_of
 from transforms.readers.html_layout import HEADINGS, INVISIBLE, Layout
@@ -86,6 +86,7 @@ def _enter(
     """Tells the outline about an element. Returns the steps that end it."""
     kind = _KIND_OF.get(tag)
     name = attributes.get("itemprop") or attributes.get("class")
+    name = STRUCK if tag in ("del", "s", "strike") else name
     leave: _Steps = ()
     if tag == "br" or (kind and outline.in_menu):
         outline.break_line()
