@@ -42,6 +42,7 @@ class Provenance(BaseModel):
     command: str = ""
     training: TrainingOptions | None = None
     scores: dict[str, float] = {}
+    fingerprint: str = ""  # Of the files, options and code that trained it.
 
     def with_scores(self, dev: dict[str, float]) -> "Provenance":
         scores = {f"dev_{name}": round(score, 4) for name, score in dev.items()}
