@@ -36,9 +36,8 @@ class BuiltinAnnotator:
         upos, heads, deprels = np.zeros((3, bounds[-1]), dtype=np.int64)
         tags = np.zeros((bounds[-1], 1 + 2 * len(card.mention_types)), dtype=np.float32)
         root = card.deprels.index("root")
-        for batch in pieces.batches(self._runtime.batch_pieces):
-            inputs = pieces.inputs(batch)
-            upos_scores, arc_scores, deprel_scores, tag_scores = self._runtime.run(inputs)
+        for batch, inputs, outputs in self._runtime.run_batches(pieces, pieces.inputs):
+            upos_scores, arc_scores, deprel_scores, tag_scores = outputs
             mask = inputs["word_mask"]
             words = ragged.ranges(bounds[batch], mask.sum(axis=1))
             upos[words] = upos_scores[mask].argmax(-1)

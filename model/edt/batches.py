@@ -56,6 +56,9 @@ class PairBatches:
         }
         return inputs, pairs
 
+    def rows(self, sentences: Array) -> Array:
+        return _members(self._pair_bounds, sentences)[0]
+
 
 def _members(bounds: Array, sentences: Array) -> tuple[Array, Array]:
     counts = bounds[sentences + 1] - bounds[sentences]

@@ -37,9 +37,9 @@ class EdtScorer:
         """Returns (pairs, labels), from 0 to 1. At 0.5, a label equals the adaptive threshold."""
         batches = PairBatches(sentences, pairs, self._runtime.split)
         margins = np.zeros((len(pairs), len(self._card.labels)))
-        for batch in batches.pieces.batches(self._runtime.batch_pieces):
-            inputs, rows = batches.inputs(batch)
-            (margins[rows],) = self._runtime.run(inputs)
+        results = self._runtime.run_batches(batches.pieces, lambda batch: batches.inputs(batch)[0])
+        for batch, _, outputs in results:
+            (margins[batches.rows(batch)],) = outputs
         return expit(margins)
 
     def _fits(self, pairs: pa.Table, role: str) -> Array:

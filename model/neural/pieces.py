@@ -44,9 +44,14 @@ class Pieces:
     def lengths(self) -> Array:
         return np.diff(self.word_bounds[self.sentence_bounds])
 
+    @property
+    def row_lengths(self) -> Array:
+        """With the encoder's special pieces."""
+        return self.lengths + len(self.vocabulary.prefix) + len(self.vocabulary.suffix)
+
     def batches(self, budget: int, shuffle: np.random.Generator | None = None) -> Iterator[Array]:
         """Yields sentence numbers, sorted by length, in batches of about `budget` padded pieces."""
-        lengths = self.lengths + len(self.vocabulary.prefix) + len(self.vocabulary.suffix)
+        lengths = self.row_lengths
         ties = shuffle.random(len(lengths)) if shuffle else 0
         order = np.argsort(-(lengths + ties), kind="stable")
         while len(order):
@@ -96,7 +101,7 @@ class Pieces:
 
 class PieceSplitter:
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
+        self.vocabulary = vocabulary
         self._tokenizer = Tokenizer.from_str(vocabulary.tokenizer_json)
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
@@ -116,7 +121,7 @@ class PieceSplitter:
         counts = spelt.value_lengths().to_numpy()
         shapes = np.array([_shape(word) for word in distinct], dtype=np.int64)
         return Pieces(
-            vocabulary=self._vocabulary,
+            vocabulary=self.vocabulary,
             ids=spelt.flatten().to_numpy(),
             shapes=np.repeat(shapes[words], counts) + SHAPES * (ragged.positions(counts) > 0),
             word_bounds=ragged.offsets(counts),
@@ -126,7 +131,7 @@ class PieceSplitter:
     def _bounded(self, ids: list[int]) -> list[int]:
         if len(ids) > MAX_WORD_PIECES:
             return ids[: MAX_WORD_PIECES - 1] + ids[-1:]
-        return ids or [self._vocabulary.unknown_id]
+        return ids or [self.vocabulary.unknown_id]
 
 
 def _shape(word: str) -> int:

@@ -15,6 +15,7 @@ from torch import Tensor
 
 from model.neural.network import Network
 from model.neural.pieces import Pieces
+from model.neural.runtime import sentence_too_large
 from model.ragged import Array
 from schemas.card import TrainingOptions
 
@@ -47,7 +48,42 @@ class _Progress:
     best_scores: dict[str, float] = field(default_factory=dict)
 
 
-def fit(task: Task, options: TrainingOptions, *, device: str, checkpoint: Path) -> dict[str, float]:
+@dataclass
+class _Backward:
+    """Adds up a batch's gradient over as many parts as memory has been found to need."""
+
+    task: Task
+    precision: Callable[[], torch.autocast]
+    parts: int = 1
+
+    def __call__(self, batch: Array) -> float:
+        """Returns the loss."""
+        while True:
+            try:
+                parts = np.array_split(batch, min(self.parts, len(batch)))
+                return sum(self._add(part, len(part) / len(batch)) for part in parts)
+            except torch.OutOfMemoryError as error:
+                if self.parts >= len(batch):
+                    raise sentence_too_large(self.task.pieces.row_lengths[batch[0]]) from error
+            self.task.network.zero_grad()
+            self.parts *= 2
+            _LOG.info("Out of memory: each batch now runs in %d parts", self.parts)
+
+    def _add(self, sentences: Array, share: float) -> float:
+        with self.precision():
+            loss = self.task.loss(sentences) * share
+        loss.backward()
+        return loss.item()
+
+
+def fit(
+    task: Task,
+    options: TrainingOptions,
+    *,
+    device: str,
+    checkpoint: Path,
+    on_checkpoint: Callable[[], None] = lambda: None,
+) -> dict[str, float]:
     """Trains the task's network in place, from `checkpoint` if it exists. Returns dev scores."""
     network = task.network.to(device)
     weights = network.trained_weights()
@@ -56,7 +92,7 @@ def fit(task: Task, options: TrainingOptions, *, device: str, checkpoint: Path) 
     progress, best = _resume(checkpoint, network, optimizer)
     epoch_steps = sum(1 for _ in task.pieces.batches(options.batch_pieces))
     steps = epoch_steps * options.epochs
-    half_precision = _half_precision(device)
+    backward = _Backward(task, _half_precision(device))
     saved_at = time.monotonic()
 
     for epoch in range(progress.step // epoch_steps, options.epochs):
@@ -67,19 +103,17 @@ def fit(task: Task, options: TrainingOptions, *, device: str, checkpoint: Path) 
         for batch in random.permutation(epoch_steps)[progress.step % epoch_steps :]:
             if time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
                 _save(checkpoint, progress, weights, best, optimizer)
+                on_checkpoint()
                 saved_at = time.monotonic()
             # A seed for each step makes a resumed run equal to one that never stopped.
             torch.manual_seed(options.seed * steps + progress.step)
             share = min((progress.step + 1) / (_WARM_UP * steps), 1 - progress.step / steps)
             for group, rate in zip(optimizer.param_groups, peak_rates, strict=True):
                 group["lr"] = rate * share
-            with half_precision():
-                loss = task.loss(batches[batch])
-            loss.backward()
+            losses.append(backward(batches[batch]))
             torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
             optimizer.step()
             optimizer.zero_grad()
-            losses.append(loss.item())
             progress.step += 1
 
         network.eval()
@@ -88,6 +122,7 @@ def fit(task: Task, options: TrainingOptions, *, device: str, checkpoint: Path) 
             progress.best_scores = scores
             best = {name: weight.detach().cpu().clone() for name, weight in weights.items()}
         _save(checkpoint, progress, weights, best, optimizer)
+        on_checkpoint()
         saved_at = time.monotonic()
         shown = "".join(f", dev {name} {score:.4f}" for name, score in scores.items())
         _LOG.info("Epoch %d of %d: loss %.4f%s", epoch + 1, options.epochs, np.mean(losses), shown)
