@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+import uuid
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -32,9 +33,13 @@ def cache_folder() -> Path:
     return Path(os.environ.get("RELWEAVE_CACHE") or platformdirs.user_cache_dir("relweave"))
 
 
+def shipped_names() -> list[str]:
+    return sorted(path.parent.name for path in SHIPPED.glob(f"*/{CARD_FILE}"))
+
+
 def model_folder(name: str) -> Path:
     """Returns a local folder with the model's card and weights, fetching them if need be."""
-    shipped = sorted(path.parent.name for path in SHIPPED.glob(f"*/{CARD_FILE}"))
+    shipped = shipped_names()
     if name in shipped:
         return SHIPPED / name
     if Path(name).is_dir():
@@ -60,7 +65,7 @@ def _fetch(name: str) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     for file, remote in files.items():
         if not (folder / file).exists():
-            partial = folder / f"{file}.{os.getpid()}"
+            partial = folder / f"{file}.{uuid.uuid4().hex}"
             filesystem.get_file(remote, str(partial))
             partial.replace(folder / file)
     return folder
@@ -132,6 +137,7 @@ def save_model(url: str, card: Card, weights: bytes) -> None:
         filesystem.rm_file(f"{path}/{CARD_FILE}")
     filesystem.pipe_file(f"{path}/{WEIGHTS_FILE}", weights)
     filesystem.pipe_file(f"{path}/{CARD_FILE}", card.model_dump_json(indent=2).encode() + b"\n")
+    _fetch.cache_clear()  # This process may have fetched the model that was there before.
 
 
 def digest(folder: Path) -> str:

@@ -5,12 +5,12 @@ import importlib
 import logging
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING
 
 import loky
 
-from model.neural.loading import choose_device
+from model.neural.devices import find_gpus
 from pipelines.progress import progress_bars
 from pipelines.remote import beam_options, remote_pipeline
 from schemas.errors import RelweaveError
@@ -25,8 +25,6 @@ if TYPE_CHECKING:
 
 # Beam deals shards out by count. With more threads than processes, a free process takes the next.
 _THREADS_A_PROCESS = 4
-# Each process puts its own copy of the models on the GPU.
-_PROCESSES_A_GPU = 4
 _MODEL_MANAGER = "apache_beam.ml.inference.model_manager"
 
 
@@ -40,9 +38,7 @@ def local_workers(wanted: int, tasks: Sequence[ReadTask], settings: Settings) ->
         raise RelweaveError(f"--direct_num_workers cannot be {wanted}")
     cores = wanted or loky.cpu_count()
     processes = min(cores, sum(task.expected_shards for task in tasks))
-    if not wanted and choose_device(settings.device) == "cuda":
-        processes = min(processes, _PROCESSES_A_GPU)
-    return Workers(processes, threads=cores // processes)
+    return Workers(processes, cores // processes, find_gpus(settings.device))
 
 
 def check(
@@ -50,9 +46,11 @@ def check(
 ) -> None:
     """Refuses a bad runner, option or device before anything is written."""
     if not is_local(runner):
-        remote_pipeline(runner, beam_flags, parser)
+        from transforms.hints import check_gpu_options
+
+        check_gpu_options(remote_pipeline(runner, beam_flags, parser).options, settings)
         return
-    choose_device(settings.device)
+    find_gpus(settings.device)
     if beam_flags:
         beam_options(beam_flags, parser)
 
@@ -65,21 +63,28 @@ def pipeline(
     try:
         if is_local(runner):
             prepare_models(job)
-            # The workers load their models while this process imports Beam.
-            job.workers.warm_up(load_models, job.settings)
-            local = _local_pipeline(beam_options(beam_flags, parser), job.workers)
-            with progress_bars(), local:
-                yield local
-        else:
-            with remote_pipeline(runner, beam_flags, parser) as remote:
-                yield remote
+            job.workers.start()
+            if not job.is_model_new:  # Else they would only sit idle through the training.
+                # The workers load their models while this process imports Beam.
+                job.workers.warm_up(load_models, job.settings)
+        empty = empty_pipeline(runner, beam_flags, parser, job.workers.processes)
+        with progress_bars() if is_local(runner) else nullcontext(), empty as entered:
+            yield entered
     finally:
         job.workers.stop()
         with suppress(RelweaveError):  # The job's own error says more, and a lease expires.
             job.output.lease.release()
 
 
-def _local_pipeline(options: "PipelineOptions", workers: Workers) -> "beam.Pipeline":
+def empty_pipeline(
+    runner: str, beam_flags: Sequence[str], parser: argparse.ArgumentParser, processes: int = 1
+) -> "beam.Pipeline":
+    if is_local(runner):
+        return _local_pipeline(beam_options(beam_flags, parser), processes)
+    return remote_pipeline(runner, beam_flags, parser)
+
+
+def _local_pipeline(options: "PipelineOptions", processes: int) -> "beam.Pipeline":
     """Beam's own DirectRunner would download Prism when online, and use this engine when not."""
     # RunInference can do without this module, which would import PyTorch into the launcher.
     if _MODEL_MANAGER not in sys.modules:
@@ -94,7 +99,7 @@ def _local_pipeline(options: "PipelineOptions", workers: Workers) -> "beam.Pipel
 
     direct = options.view_as(DirectOptions)
     direct.direct_running_mode = "in_memory"
-    direct.direct_num_workers = workers.processes * _THREADS_A_PROCESS
+    direct.direct_num_workers = processes * _THREADS_A_PROCESS
     # Beam warns that threads give no parallelism, and logs each error that it also raises.
     logging.getLogger("apache_beam").setLevel(logging.CRITICAL)
     return beam.Pipeline(FnApiRunner(), options)

@@ -1,7 +1,7 @@
 """The settings of a job. The commands make their options from these fields."""
 
 import codecs
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
@@ -48,6 +48,11 @@ class Settings(BaseModel):
         None, description="write the distance columns and stop"
     )
     device: Device = Field("auto", description="auto takes a GPU where a worker has one")
+    accelerator: str = Field(
+        "type:nvidia-l4;count:1;install-nvidia-driver",
+        min_length=1,
+        description="with --device cuda on a cluster, the GPU that scoring and training ask for",
+    )
     precision: Precision = Field(
         "auto", description="auto is int8 on a CPU and half precision on a GPU"
     )
@@ -67,6 +72,12 @@ class Settings(BaseModel):
     @classmethod
     def _lower_case(cls, name: str | None) -> str | None:
         return name and name.lower()
+
+    def on_cpu(self) -> Self:
+        return self.model_copy(update={"device": "cpu"})
+
+    def without_model(self) -> Self:
+        return self.model_copy(update={"model": NONE})
 
     @property
     def is_english(self) -> bool:

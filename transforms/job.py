@@ -2,13 +2,13 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from model.annotator.loading import annotator_folder, load_annotator
 from model.edt.loading import load_scorer, scorer_card, scorer_folder
-from model.neural.loading import choose_device, compile_model
+from model.neural.loading import compile_model
 from model.records.ontologies import load_ontology
 from model.tagger.tagging import FOLDER as TAGGER
 from schemas.errors import RelweaveError
@@ -21,6 +21,7 @@ from transforms.readers import FORMATS
 from transforms.readers.source import Source
 from transforms.recipes import stage_recipes
 from transforms.sources import Listing, list_sources
+from transforms.storage import Folder
 from transforms.workers import Workers
 
 _LOG = logging.getLogger(__name__)
@@ -47,13 +48,24 @@ class Job:
     recipes: dict[str, str]
     workers: Workers = Workers()  # noqa: RUF009 - frozen
     shipment: Shipment | None = None
+    is_model_new: bool = False  # A step of the same pipeline trains `settings.model`.
+
+    @property
+    def at_launch(self) -> Settings:
+        """The settings, less a model that is not there yet."""
+        return self.settings.without_model() if self.is_model_new else self.settings
 
 
-def plan_job(inputs: Sequence[str], output: str, settings: Settings) -> tuple[Job, list[ReadTask]]:
+def plan_job(
+    inputs: Sequence[str], output: str, settings: Settings, *, new_model: str | None = None
+) -> tuple[Job, list[ReadTask]]:
     """Stops on a missing input, model or ontology, or an output folder that is not ours or in use.
 
-    The folder is then this job's, until it commits or this process ends.
+    The folder is then this job's, until it commits or this process ends. `new_model` is the
+    folder that a `Train` of the same pipeline writes, and takes the place of `settings.model`.
     """
+    if new_model:
+        settings = settings.without_model()
     ontology, given = job_ontology(settings), values_source(settings)
     sources = list_sources(inputs, settings)
     listing = Listing((each for each in sources if not given or each.url != given.url), settings)
@@ -63,11 +75,13 @@ def plan_job(inputs: Sequence[str], output: str, settings: Settings) -> tuple[Jo
         settings = settings.model_copy(update={"values": given.url})
         if not any(listing):
             raise RelweaveError("--input must name the documents that --values is about")
-    if annotator_folder(settings) is None:
-        settings = _check_stanza(settings, listing)
+    settings = check_annotator(settings, listing)
     if settings.model is None and not settings.is_english and not settings.stop_after:
         _LOG.warning("No relations are scored: `general` reads English, and no --model is given")
     job = Job(list(inputs), Output(output), settings, ontology, stage_recipes(settings, ontology))
+    if new_model:
+        trained = settings.model_copy(update={"model": Folder(new_model).url})
+        job = replace(job, settings=trained, is_model_new=True)
     job.output.check()
     job.output.lease.take()
     return job, plan_reading(listing, job.output.steps, settings)
@@ -82,8 +96,8 @@ def job_ontology(settings: Settings) -> JobOntology:
 
 def prepare_models(job: Job) -> None:
     """Compiles the models for this machine, so that a broken one stops the job before it starts."""
-    settings = job.settings
-    is_int8 = choose_device(settings.device) == "cpu" and settings.precision == "auto"
+    settings = job.at_launch
+    is_int8 = not job.workers.devices and settings.precision == "auto"
     for folder in neural_folders(settings, job.ontology):
         if is_int8 or folder == TAGGER:
             compile_model(folder)
@@ -103,10 +117,12 @@ def neural_folders(settings: Settings, ontology: JobOntology) -> list[Path]:
     return [folder for folder in folders if folder]
 
 
-def _check_stanza(settings: Settings, sources: Iterable[Source]) -> Settings:
+def check_annotator(settings: Settings, sources: Iterable[Source]) -> Settings:
     """Input with its own trees can do without Stanza, unless Stanza was asked for."""
+    if annotator_folder(settings):
+        return settings
     try:
-        load_annotator(settings)
+        load_annotator(settings.on_cpu())  # The launcher may have no GPU, and is to fill none.
     except RelweaveError as error:
         formats = (FORMATS[source.format] for source in sources if source.format)
         has_trees = all(each.may_have_trees for each in formats)

@@ -3,11 +3,14 @@
 from collections import Counter
 
 from model.edt.loading import load_scorer, scorer_folder
+from schemas.errors import RelweaveError
 from schemas.settings import Settings
 from schemas.tables import REJECTS, RELATIONS, Tables
 from transforms.isolation import isolate_tables
-from transforms.job import Job
+from transforms.job import Job, job_ontology
+from transforms.recipes import stage_recipes
 from transforms.shards import Shard
+from transforms.shipping import unpacked
 
 _NEEDED = {
     "documents": ["doc_id", "source", "text"],
@@ -25,7 +28,17 @@ def score(tables: Tables, settings: Settings) -> Tables:
     return isolate_tables(lambda part: {"relations": scorer.relations(part)}, needed, "score")
 
 
-def score_shard(shard: Shard, job: Job) -> Shard:
+def trained_recipe(model: str, job: Job) -> str:
+    """The score stage's recipe, once a step of the same pipeline has written the model."""
+    if model != job.settings.model:
+        raise RelweaveError(f"{model} was trained, but plan_job was not given it as new_model")
+    if job.shipment is None:  # A cluster's workers cannot read the launcher's ontology files.
+        job_ontology(job.settings)
+    here = unpacked(job)
+    return stage_recipes(here.settings, here.ontology)["score"]
+
+
+def score_shard(shard: Shard, job: Job, recipe: str | None = None) -> Shard:
     steps = job.output.steps
 
     def work() -> tuple[Tables, Counter[str]]:
@@ -33,4 +46,4 @@ def score_shard(shard: Shard, job: Job) -> Shard:
         return score(tables, job.settings), Counter()
 
     is_scored = scorer_folder(job.settings) is not None
-    return steps.run(shard, "score", job.recipes["score"], work) if is_scored else shard
+    return steps.run(shard, "score", recipe or job.recipes["score"], work) if is_scored else shard

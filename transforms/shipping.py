@@ -5,7 +5,7 @@ The launcher resolves and compiles each model once. No worker then calls a hub o
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,15 +19,23 @@ from schemas.card import CARD_FILE, WEIGHTS_FILE, EncoderSpec, NeuralCard
 from transforms.job import Job, Shipment, neural_folders
 from transforms.shards import digest
 
+_SETTINGS = ("annotator", "model", "stanza_dir")
 
-def ship_models(job: Job, encoders: Sequence[EncoderSpec] = ()) -> Job:
-    """Returns the job as another machine can run it. `encoders` are needed besides its models'."""
-    settings, roles = job.settings, {}
+
+def ship_models(
+    job: Job, encoders: Sequence[EncoderSpec] = (), models: Mapping[str, str] | None = None
+) -> Job:
+    """Returns the job as another machine can run it.
+
+    `encoders` and `models` are needed besides its own; `shipped_folder` finds the latter by key.
+    """
+    settings, roles = job.at_launch, {}
     folders: dict[str, tuple[Path, list[str]]] = {}
     own = {"annotator": annotator_folder(settings), "model": scorer_folder(settings)}
     own |= {
         part.folder: store.model_folder(part.folder) for part in job.ontology.parts if part.folder
     }
+    own |= {role: store.model_folder(name) for role, name in (models or {}).items()}
     for role, folder in own.items():
         if folder and store.SHIPPED not in folder.parents:
             roles[role] = f"models/{digest(store.digest(folder), store.read_card(folder))}"
@@ -68,13 +76,19 @@ def unpacked(job: Job) -> Job:
         part.model_copy(update={"folder": part.folder and paths[part.folder]})
         for part in job.ontology.parts
     ]
-    options = {role: paths[role] for role in ("annotator", "model", "stanza_dir") if role in paths}
+    options = {role: path for role, path in paths.items() if role in _SETTINGS}
     return replace(
         job,
         settings=job.settings.model_copy(update=options),
         ontology=job.ontology.model_copy(update={"parts": parts}),
         shipment=None,
     )
+
+
+def shipped_folder(job: Job, role: str) -> str | None:
+    """Where `unpacked` puts a model, unless it comes with Relweave and so did not travel."""
+    name = job.shipment and job.shipment.roles.get(role)
+    return str(store.cache_folder() / name) if name else None
 
 
 def _fetch(job: Job, name: str, files: list[str]) -> None:

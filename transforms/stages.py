@@ -1,23 +1,29 @@
 """The stages as PTransforms. Their elements are references to shards; the rows stay in Parquet."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import apache_beam as beam
 from apache_beam.ml.inference.base import ModelHandler, RunInference
 
-from model.edt.loading import load_scorer
+from model.edt.loading import scorer_folder
+from model.neural.devices import Gpus, Host, find_gpus, use_host
+from schemas.errors import RelweaveError
 from transforms.annotate import annotate_shard
 from transforms.commit import commit
 from transforms.given import assign_values
 from transforms.group import group_shard
+from transforms.hints import on_gpu_workers
 from transforms.job import PROGRESS, Job
 from transforms.plan import ReadTask
 from transforms.read import count_lines, number_lines, read_shards
-from transforms.score import score_shard
+from transforms.score import score_shard, trained_recipe
 from transforms.shards import Shard
 from transforms.shipping import unpacked
 from transforms.survey import survey_shards
+from transforms.train import train_once
+from transforms.training_job import TrainingJob, remove_work_folder
 
 
 def _reported(shard: Shard, stage: str) -> Shard:
@@ -27,6 +33,8 @@ def _reported(shard: Shard, stage: str) -> Shard:
 
 
 def _on_worker(element: Any, work: Callable[[Any, Job], Any], job: Job) -> Any:
+    if job.shipment:  # On a cluster, only scoring and training have a GPU.
+        job = replace(job, settings=job.settings.on_cpu())
     return job.workers.call(work, element, unpacked(job))
 
 
@@ -81,44 +89,94 @@ class Annotate(_Stage):
         return self._for_each(shards, "annotate", annotate_shard)
 
 
+class Train(beam.PTransform):
+    """Writes a model folder, unless the same job already has. Its one element is the folder."""
+
+    def __init__(self, job: TrainingJob) -> None:
+        super().__init__()
+        self._job = job
+
+    def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
+        job = self._job
+        settings = job.settings if job.network else job.settings.on_cpu()
+        start = begin | "Start" >> beam.Create([None])
+        model = on_gpu_workers(start, "Fit", beam.Map(_fit, job), settings)
+        # After a shuffle, no retry of the training can come to miss its files.
+        return model | "Settle" >> beam.Reshuffle() | "Tidy" >> beam.Map(_tidied, job)
+
+
+def _fit(_: None, job: TrainingJob) -> str:
+    return train_once(job)
+
+
+def _tidied(model: str, job: TrainingJob) -> str:
+    remove_work_folder(job)
+    return model
+
+
 class RelationHandler(ModelHandler):
-    """An example is a whole shard, so that the scorer can sort its sentences by length."""
+    """An example is a whole shard, with its recipe, so that its sentences can be sorted by length.
+
+    What Beam loads and shares is a worker's GPUs. Every process prepares its own batches, and
+    the one that holds the GPUs loads the network at the first of them.
+    """
 
     def __init__(self, job: Job) -> None:
         super().__init__()
         self._job = job
 
-    def load_model(self) -> Callable[[Shard], Shard]:
-        job = unpacked(self._job)
-        if not job.workers.processes:  # Else each process of the pool loads its own copy.
-            load_scorer(job.settings)
-        return lambda shard: job.workers.call(score_shard, shard, job)
+    def share_model_across_processes(self) -> bool:
+        """Beam asks on the worker. It serves the other processes on the loopback interface."""
+        return bool(self._job.shipment and find_gpus(self._job.settings.device))
+
+    def load_model(self) -> Host:
+        return Gpus(find_gpus(self._job.settings.device) if self._job.shipment else ())
 
     def run_inference(
         self,
-        batch: Sequence[Shard],
-        model: Callable[[Shard], Shard],
+        batch: Sequence[tuple[Shard, str]],
+        model: Host,
         inference_args: dict[str, Any] | None = None,
     ) -> Iterable[Shard]:
-        return [model(shard) for shard in batch]
+        if self.share_model_across_processes():
+            use_host(model)
+        job = unpacked(self._job)
+        return [job.workers.call(score_shard, shard, job, recipe) for shard, recipe in batch]
 
     def batch_elements_kwargs(self) -> dict[str, int]:
         return {"min_batch_size": 1, "max_batch_size": 1}
 
-    def get_num_bytes(self, batch: Sequence[Shard]) -> int:
+    def get_num_bytes(self, batch: Sequence[tuple[Shard, str]]) -> int:
         return 0  # The default would pickle each batch to measure it.
 
 
 class Score(_Stage):
-    """Writes `relations`. The shuffles keep it from fusing with the stages that need no GPU."""
+    """Writes `relations`. With `model`, the result of a `Train`, it waits for that model."""
+
+    def __init__(self, job: Job, model: beam.PCollection | None = None) -> None:
+        super().__init__(job)
+        if job.is_model_new != (model is not None):
+            raise RelweaveError("Give both plan_job a new_model and Score the result of Train")
+        self._model = model
 
     def expand(self, shards: beam.PCollection) -> beam.PCollection:
-        return (
-            shards
-            | "Spread" >> beam.Reshuffle()
-            | "Infer" >> RunInference(RelationHandler(self._job))
-            | "Report" >> beam.Map(_reported, "score")
-        )
+        job, recipes = self._job, [self._job.recipes["score"]]
+        if self._model is not None:
+            trained = self._model | "Identify the model" >> beam.Map(trained_recipe, job)
+            recipes = beam.pvalue.AsIter(trained)
+        elif scorer_folder(job.settings) is None:
+            job = replace(job, settings=job.settings.on_cpu())
+        examples = shards | "Add the recipe" >> beam.Map(_with_recipe, recipes)
+        infer = RunInference(RelationHandler(job))
+        # A local pool has its GPUs already, and one more shuffle would hold up the progress bar.
+        settings = job.settings.on_cpu() if job.workers.processes else job.settings
+        scored = on_gpu_workers(examples, "Infer", infer, settings)
+        return scored | "Report" >> beam.Map(_reported, "score")
+
+
+def _with_recipe(shard: Shard, recipes: Iterable[str]) -> tuple[Shard, str]:
+    """A runner may deliver the recipe twice."""
+    return shard, next(iter(recipes))
 
 
 class GroupRecords(_Stage):

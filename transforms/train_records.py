@@ -2,36 +2,28 @@
 
 import logging
 from collections.abc import Sequence
-from pathlib import Path
 
 from model import store
 from model.records.loading import serialize_weights
 from model.records.ontologies import load_ontology
 from model.records.training import LabelledPage, concepts_of, fit_records
 from model.records.values import Record
-from schemas.card import Provenance, RecordsCard
+from schemas.card import RecordsCard
 from schemas.errors import RelweaveError
 from schemas.ontology import Concept, Ontology
-from schemas.settings import Settings
 from transforms.evaluate_records import judge_ontology, overall_scores
 from transforms.labels import read_labelled
+from transforms.training_job import TrainingJob
 
 _LOG = logging.getLogger(__name__)
 
 
-def train_records(
-    inputs: Sequence[str],
-    *,
-    dev: Sequence[str],
-    labels: Sequence[str],
-    ontology: Sequence[str],
-    output: str,
-    settings: Settings,
-    provenance: Provenance,
-) -> dict[str, float]:
+def train_records(job: TrainingJob) -> dict[str, float]:
     """Writes the model folder, and returns its scores on the dev pages."""
-    store.check_output(output)
-    declared = load_ontology(ontology).concepts
+    inputs, dev, labels, output = job.inputs, job.dev, job.labels, job.output
+    # This step asks no cluster for a GPU.
+    settings = job.settings.on_cpu() if job.carrier else job.settings
+    declared, provenance = job.ontology.concepts, job.provenance
     documents, pages = read_labelled(inputs, labels, settings)
     held_out = read_labelled(dev, labels, settings, is_dev=True) if dev else None
     if held_out and (both := {e.source for e in documents} & {e.source for e in held_out[0]}):
@@ -48,7 +40,7 @@ def train_records(
     store.save_model(output, card, weights)
     if held_out is None:
         return {}
-    trained = load_ontology([output if "://" in output else str(Path(output).resolve())])
+    trained = load_ontology([output])
     scores = overall_scores(*judge_ontology(*held_out, trained, settings))
     card.provenance = provenance.with_scores(scores)
     store.save_model(output, card, weights)

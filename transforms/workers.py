@@ -2,18 +2,21 @@
 
 A cluster starts one process a core by itself. DirectRunner can too, but its processes listen on
 all interfaces, and it hangs when one dies. So there, Beam's threads hand each shard to a pool
-whose processes talk over pipes.
+whose processes talk over pipes. They in turn hand their batches to the one process of each GPU.
 """
 
 import threading
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from multiprocessing.process import BaseProcess
 from typing import ParamSpec, TypeVar
 
 import loky
 
+from model.neural.devices import use_host
 from schemas.errors import RelweaveError
+from transforms.gpu_owners import start_owners
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -21,6 +24,7 @@ Result = TypeVar("Result")
 # An idle process ends after this long, so a launcher that is killed leaves none behind.
 _IDLE_SECONDS = 60
 _POOLS: dict["Workers", loky.ProcessPoolExecutor] = {}
+_OWNERS: dict["Workers", list[BaseProcess]] = {}
 _LOCK = threading.Lock()
 
 
@@ -28,6 +32,7 @@ _LOCK = threading.Lock()
 class Workers:
     processes: int = 0  # With none, the caller does the work.
     threads: int = 1  # For each process.
+    devices: tuple[str, ...] = ()  # As PyTorch names them. Each gets one more process.
 
     def call(
         self, work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
@@ -43,6 +48,11 @@ class Workers:
             ) from error
         return result
 
+    def start(self) -> None:
+        """From here to `stop`, this process too hands its GPU work to the devices' owners."""
+        if self.devices:
+            self._pool()
+
     def warm_up(self, work: Callable[..., object], *args: object) -> None:
         """Starts the processes on some work, and does not wait for them."""
         for _ in range(self.processes):
@@ -50,9 +60,13 @@ class Workers:
 
     def stop(self) -> None:
         with _LOCK:
-            pool = _POOLS.pop(self, None)
+            pool, owners = _POOLS.pop(self, None), _OWNERS.pop(self, [])
         if pool:
             pool.shutdown(kill_workers=True)
+        for owner in owners:
+            use_host(None)
+            owner.terminate()
+            owner.join()
 
     def _pool(self) -> loky.ProcessPoolExecutor:
         """Beam copies this object for each of its threads, and all copies share one pool."""
@@ -61,9 +75,15 @@ class Workers:
                 limits = dict.fromkeys(["OMP_NUM_THREADS", "RAYON_NUM_THREADS"], str(self.threads))
                 # loky replaces a process that is idle or has grown, and nothing is lost by that.
                 warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+                host = None
+                if self.devices:
+                    _OWNERS[self], host = start_owners(self.devices)
+                    use_host(host)
                 _POOLS[self] = loky.ProcessPoolExecutor(
                     self.processes,
                     timeout=_IDLE_SECONDS,
+                    initializer=use_host,
+                    initargs=(host,),
                     env=limits | {"OPENBLAS_NUM_THREADS": "1"},
                 )
             return _POOLS[self]

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from model import store
 from model.annotator.builtin import BuiltinAnnotator
 from model.annotator.interface import Analysis, Annotator
-from model.neural.loading import choose_device, load_runtime
+from model.neural.devices import on_gpu, uses_gpu
+from model.neural.loading import load_runtime
 from schemas.card import AnnotatorCard
 from schemas.document import Sentence
 from schemas.errors import RelweaveError
@@ -30,19 +32,35 @@ def load_annotator(settings: Settings) -> Annotator:
     """Models stay loaded for the life of the process."""
     folder = annotator_folder(settings)
     if folder is None:
-        return _load_stanza(
-            settings.language_code, settings.stanza_dir, choose_device(settings.device)
-        )
+        models = settings.language_code, settings.stanza_dir
+        return _GpuStanza(*models) if uses_gpu(settings.device) else _load_stanza(*models, "cpu")
     card = store.card_of(folder, AnnotatorCard)
     runtime = load_runtime(folder, device=settings.device, precision=settings.precision)
     return BuiltinAnnotator(card, runtime)
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=8)
 def _load_stanza(language: str, folder: str | None, device: str) -> Annotator:
     from model.annotator.stanza import StanzaAnnotator
 
     return StanzaAnnotator(language, folder, device)
+
+
+def _run_stanza(device: str, language: str, folder: str | None, method: str, texts: Any) -> Any:
+    return getattr(_load_stanza(language, folder, device), method)(texts)
+
+
+class _GpuStanza:
+    """Stanza splits with a network too, so both steps go to the process that holds the GPU."""
+
+    def __init__(self, language: str, folder: str | None) -> None:
+        self._models = language, folder
+
+    def split(self, passages: Sequence[str]) -> list[list[Sentence]]:
+        return list(on_gpu(_run_stanza, *self._models, "split", passages))
+
+    def analyse(self, sentences: Sequence[list[str]]) -> list[Analysis]:
+        return list(on_gpu(_run_stanza, *self._models, "analyse", sentences))
 
 
 class LazyAnnotator:

@@ -11,13 +11,14 @@ import threading
 from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import filelock
 import loky
 import numpy as np
 
 from model import store
+from model.neural.devices import on_gpu, uses_gpu
 from model.neural.pieces import Inputs, PieceSplitter, Vocabulary
 from model.neural.runtime import Runtime
 from model.ragged import Array
@@ -29,7 +30,8 @@ if TYPE_CHECKING:
     from model.neural.network import Network
 
 _LOG = logging.getLogger(__name__)
-_LOADING = threading.Lock()
+# A thread that holds the first may wait for a GPU's host in this process, which takes the second.
+_LOADING, _BUILDING = threading.Lock(), threading.Lock()
 _CUDA_BATCH_PIECES = 16_384
 # Raise this with any change to a network's `forward` or to the export.
 _GRAPH_VERSION = 1
@@ -38,30 +40,18 @@ _PROBE_FILE, _FAILURE_FILE = "probe.onnx", "failure.txt"
 _CPU = ["CPUExecutionProvider"]
 
 
-def choose_device(device: Device) -> str:
-    has_driver = shutil.which("nvidia-smi") or Path("/dev/nvidiactl").exists()
-    if device == "cpu" or (device == "auto" and not has_driver):
-        return "cpu"
-    import torch
-
-    if torch.cuda.is_available():
-        return "cuda"
-    if device == "cuda":
-        raise RelweaveError("--device cuda was asked for, but PyTorch finds no GPU here")
-    return "cpu"
-
-
 def load_runtime(folder: Path, *, device: Device, precision: Precision) -> Runtime:
     """One copy of a model serves all threads of a process, until its files change."""
     with _LOADING:
-        return _load_runtime(folder, store.digest(folder), choose_device(device), precision)
+        return _load_runtime(folder, store.digest(folder), uses_gpu(device), precision)
 
 
 @lru_cache(maxsize=4)
-def _load_runtime(folder: Path, _digest: str, device: str, precision: Precision) -> Runtime:
-    if device == "cuda":
-        network = load_network(folder).cuda()
-        return Runtime.of(network.half() if precision == "auto" else network, _CUDA_BATCH_PIECES)
+def _load_runtime(folder: Path, digest: str, is_on_gpu: bool, precision: Precision) -> Runtime:
+    if is_on_gpu:
+        model = _GpuModel(folder, digest, precision)
+        split = PieceSplitter(on_gpu(model.vocabulary))
+        return Runtime(split, lambda inputs: on_gpu(model.run, inputs), _CUDA_BATCH_PIECES)
     if precision == "auto":
         compiled = compile_model(folder)
         if not (compiled / _FAILURE_FILE).exists():
@@ -69,6 +59,30 @@ def _load_runtime(folder: Path, _digest: str, device: str, precision: Precision)
         reason = (compiled / _FAILURE_FILE).read_text(encoding="utf-8")
         _LOG.warning("%s runs in fp32, since its encoder cannot be compiled: %s", folder, reason)
     return Runtime.of(load_network(folder))
+
+
+class _GpuModel(NamedTuple):
+    """Names a model to the process that holds a GPU. Its methods run there."""
+
+    folder: Path
+    digest: str
+    precision: Precision
+
+    def vocabulary(self, device: str) -> Vocabulary:
+        return _on_device(self, device).split.vocabulary
+
+    def run(self, device: str, inputs: Inputs) -> list[Array]:
+        return _on_device(self, device).run(inputs)
+
+
+@lru_cache(maxsize=32)
+def _on_device(model: _GpuModel, device: str) -> Runtime:
+    with _BUILDING:
+        network = load_network(model.folder)
+    try:
+        return Runtime.of((network.half() if model.precision == "auto" else network).to(device))
+    except RuntimeError as error:
+        raise RelweaveError(f"Cannot put {model.folder} on {device}: {explain(error)}") from error
 
 
 def load_network(folder: Path) -> "Network":

@@ -1,18 +1,30 @@
 """Trains real, very small encoders through the commands."""
 
 import json
+import shutil
 from itertools import product
 
+import apache_beam as beam
+import fsspec
+import numpy as np
 import pytest
 import safetensors.numpy
 import tokenizers
+import torch
 import transformers
 
 from model import store
 from model.edt.training import EdtTask
-from pipelines import evaluate, train
+from pipelines import evaluate, launch, train
+from pipelines.extract import build
 from pipelines.frames import extract
 from schemas.errors import RelweaveError
+from schemas.settings import Settings
+from transforms.job import plan_job
+from transforms.shipping import ship_models
+from transforms.stages import Train
+from transforms.training_job import plan_training, ship_training
+from transforms.workers import Workers
 
 PEOPLE = ["Ada", "Nils", "Lena", "Omar", "Rosa", "Theo"]
 THINGS = ["Aster", "Brill", "Corvo", "Dunlin"]
@@ -196,3 +208,150 @@ def test_an_annotator_learns_trees_and_a_users_own_types(fit, write, scores):
 def test_data_with_no_labels_is_refused(fit, write):
     with pytest.raises(RelweaveError, match="has gold relations"):
         fit("--input", write("a.txt", "Ada built Aster."))
+
+
+# In fp32, no model has to be compiled.
+QUICK = {"precision": "fp32", "mentions": "given"}
+QUICK_FLAGS = ["--precision", "fp32", "--mentions", "given"]
+
+
+def refuse_to_train(monkeypatch):
+    monkeypatch.setattr(EdtTask, "loss", lambda *_: pytest.fail("It trained again"))
+
+
+def test_a_runner_trains_the_same_weights_and_only_once(fit, write, monkeypatch):
+    data = ["--input", write("train.jsonl", examples()), *QUICK_FLAGS]
+    direct = weights(fit(*data, output="direct", epochs=1))
+    on_runner = [*data, "--runner", "DirectRunner", "--job_name", "fit"]
+    assert weights(fit(*on_runner, epochs=1)) == direct
+    refuse_to_train(monkeypatch)
+    assert weights(fit(*on_runner, epochs=1)) == direct
+    with pytest.raises(RelweaveError, match="no option --job_name"):
+        fit(*data, "--job_name", "fit")
+
+
+def test_a_runner_trains_a_records_model(write, tmp_path):
+    page = write("lamps.html", "<h2>Wren lamp</h2><p>€45</p>")
+    values = [{"property": "name", "text": "Wren lamp"}, {"property": "price", "text": "€45"}]
+    record = {"concept": "Product", "values": [each | {"occurrence": 0} for each in values]}
+    labels = write("labels.jsonl", [{"doc": "lamps.html", "instances": [record]}])
+    flags = ["--method", "records", "--input", page, "--labels", labels, "--output"]
+    assert train.main([*flags, str(tmp_path / "a")]) == 0
+    assert train.main([*flags, str(tmp_path / "b"), "--runner", "DirectRunner"]) == 0
+    assert weights(tmp_path / "a") == weights(tmp_path / "b")
+
+
+def test_one_command_trains_then_scores_and_redoes_only_what_changed(
+    run, write, encoders, tmp_path, monkeypatch
+):
+    # Each run's pool would import PyTorch anew.
+    monkeypatch.setattr(launch, "local_workers", lambda *_: Workers())
+    model = tmp_path / "model"
+    flags = ["--input", write("corpus.jsonl", examples(["Rosa"])), "--model", model, *QUICK_FLAGS]
+    flags += ["--train_input", write("train.jsonl", examples()), "--encoder", encoders["bert"]]
+    flags += ["--epochs", 12, "--batch_pieces", 64, "--learning_rate", 5e-3]
+
+    def labels_and_reuse():
+        labels = set(run(*flags)["relations"].relation)
+        reused = json.loads((tmp_path / "out/_manifest.json").read_text())["reused"]
+        return labels, [stage for stage, shards in reused.items() if shards]
+
+    assert labels_and_reuse() == ({"maker_of", "seller_of"}, [])
+    written = (model / "weights.safetensors").stat().st_mtime_ns
+    assert labels_and_reuse()[1] == ["read", "annotate", "score", "group"]
+    assert (model / "weights.safetensors").stat().st_mtime_ns == written
+    write("train.jsonl", json.loads(json.dumps(examples()).replace("maker_of", "made")))
+    assert labels_and_reuse() == ({"made", "seller_of"}, ["read", "annotate"])
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--train_input", "a.jsonl"], "needs --model"),
+        (["--train_input", "a.jsonl", "--model", "general"], "needs --model"),
+        (["--epochs", 3], "--epochs needs --train_input"),
+    ],
+)
+def test_half_a_request_to_train_is_refused(run, flags, message):
+    with pytest.raises(RelweaveError, match=message):
+        run(*flags)
+
+
+def test_a_shipped_job_outlives_its_worker_and_scores_with_the_result(
+    write, encoders, tmp_path, monkeypatch
+):
+    memory, url = fsspec.filesystem("memory"), f"memory://{tmp_path.name}"
+    memory.put_file(write("train.jsonl", examples()), f"{url}/train.jsonl")
+    encoder = shutil.copytree(encoders["bert"], tmp_path / "encoder")
+    options = {"encoder": str(encoder), "epochs": 12, "batch_pieces": 64, "learning_rate": 5e-3}
+    settings = Settings(**QUICK, ontology=("none",))
+    training = plan_training([f"{url}/train.jsonl"], f"{url}/model", settings, **options)
+    corpus = [write("corpus.jsonl", examples(["Rosa"]))]
+    job, tasks = plan_job(corpus, str(tmp_path / "out"), settings, new_model=training.output)
+    job, training = ship_models(job, [training.network.encoder]), ship_training(training)
+    shutil.rmtree(encoder)
+    seen, loss = [], EdtTask.loss
+
+    def fail_once(task, batch):
+        seen.extend(batch)
+        if len(seen) > 11 * len(examples()):
+            monkeypatch.setattr(EdtTask, "loss", lambda *each: seen.extend(each[1]) or loss(*each))
+            raise RelweaveError("The worker is gone")
+        return loss(task, batch)
+
+    monkeypatch.setattr(EdtTask, "loss", fail_once)
+    monkeypatch.setenv("RELWEAVE_CACHE", str(tmp_path / "first worker"))
+    with pytest.raises(Exception, match="worker is gone"), beam.Pipeline("FnApiRunner") as pipeline:
+        pipeline | Train(training)
+    seen.clear()
+    monkeypatch.setenv("RELWEAVE_CACHE", str(tmp_path / "second worker"))
+    with beam.Pipeline("FnApiRunner") as pipeline:
+        build(pipeline, job, tasks, training)
+    assert len(seen) == len(examples())
+    relations = job.output.table("relations")["relation"].to_pylist()
+    assert relations == ["maker_of"] * 4 + ["seller_of"] * 4
+    left = [path.rpartition("/")[2] for path in memory.find(f"{url}/model")]
+    assert left == ["card.json", "weights.safetensors"]
+
+
+def test_a_batch_too_large_for_memory_is_learned_in_parts(fit, write, monkeypatch):
+    monkeypatch.setattr(torch.nn.functional, "dropout", lambda tensor, *_, **__: tensor)
+    monkeypatch.setattr(torch.cpu, "get_capabilities", dict)  # bfloat16 would blur the sums.
+    gradients, loss, refused = [], EdtTask.loss, []
+
+    def note(parameters, _limit):
+        gradients.append(torch.cat([each.grad.flatten() for each in parameters]))
+
+    def scarce(task, batch):
+        if len(batch) > limit:
+            refused.append(len(batch))
+            raise torch.OutOfMemoryError
+        return loss(task, batch)
+
+    monkeypatch.setattr(torch.nn.utils, "clip_grad_norm_", note)
+    monkeypatch.setattr(EdtTask, "loss", scarce)
+    data = ["--input", write("train.jsonl", examples()), *QUICK_FLAGS]
+    for limit in (100, 3):  # noqa: B007 - `scarce` reads it
+        fit(*data, epochs=1)
+    whole, in_parts = torch.stack(gradients).chunk(2)
+    torch.testing.assert_close(in_parts[0], whole[0], atol=1e-5, rtol=1e-3)
+    assert len(refused) == 2
+    limit = 0
+    with pytest.raises(RelweaveError, match="single sentence"):
+        fit(*data, epochs=1)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU to compare with")
+@pytest.mark.parametrize("fine_tune", ["adapters", "full"])
+def test_cuda_trains_as_good_a_model_as_the_cpu(fit, write, fine_tune):
+    """Each device draws its own dropout, so the models agree in what they say, not in weights."""
+    data = ["--input", write("train.jsonl", examples(PEOPLE[:4])), "--fine_tune", fine_tune]
+    data += ["--dev", write("dev.jsonl", examples(PEOPLE[4:])), *QUICK_FLAGS]
+    found = {}
+    for device in ("cpu", "cuda"):
+        folder = fit(*data, "--device", device, output=device, epochs=24)
+        assert store.read_card(folder).provenance.scores == {"dev_f1": 1.0}
+        assert all(np.isfinite(w).all() for w in safetensors.numpy.load(weights(folder)).values())
+        tables = extract(examples(PEOPLE[4:]), model=str(folder), device="cpu", **QUICK)
+        found[device] = tables["relations"][["subject", "relation", "object"]].values.tolist()
+    assert found["cuda"] == found["cpu"]

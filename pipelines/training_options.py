@@ -1,0 +1,33 @@
+"""The options of a network's training, which `train` and `extract --train_input` share."""
+
+import argparse
+from typing import Any
+
+from schemas.card import DEFAULT_ENCODER
+
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "encoder": {"help": f"a hub id or folder (default: {DEFAULT_ENCODER})"},
+    "revision": {"help": "the encoder's revision on the hub"},
+    "fine_tune": {"choices": ["adapters", "full"], "help": "(default: adapters)"},
+    "adapter_rank": {"type": int, "help": "(default: 16; annotator: 48)"},
+    "start_from": {"metavar": "MODEL", "help": "start from this model's adapted encoder"},
+    "epochs": {"type": int, "help": "(default: 10; annotator: 12)"},
+    "learning_rate": {"type": float, "help": "(default: 1e-3; annotator: 2e-3; full: 5e-5)"},
+    "batch_pieces": {"type": int, "help": "word pieces in a batch (default: 512; annotator: 1280)"},
+    "seed": {"type": int, "help": "(default: 0)"},
+    "unlabelled_weight": {
+        "type": float,
+        "help": "the weight, as negatives, of relations outside labelled_for (default: 0)",
+    },
+    "licence": {"help": "the weights' licence, for the model's card"},
+}
+
+
+def add_training_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("training")
+    for name, described in _OPTIONS.items():
+        group.add_argument(f"--{name}", **described)
+
+
+def given_training_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {name: value for name in _OPTIONS if (value := getattr(arguments, name)) is not None}
