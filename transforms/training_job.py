@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from operator import itemgetter
 
 from model import store
 from model.records.ontologies import load_ontology
@@ -99,7 +100,7 @@ def plan_training(
     start = start_from and store.digest(store.model_folder(start_from))
     lesson = method, [[each.row() for each in files] for files in sources], spec, training, start
     settings = settings.without_model()
-    recipes = stage_recipes(settings, job.ontology)
+    recipes = itemgetter("read", "annotate")(stage_recipes(settings, job.ontology))
     described = {
         "data": [source.name for source in sources[0]],
         "training": training,
