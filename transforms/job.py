@@ -6,11 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from model import store
 from model.annotator.loading import annotator_folder, load_annotator
 from model.edt.loading import load_scorer, scorer_card, scorer_folder
 from model.neural.loading import compile_model
-from model.records.ontologies import load_ontology
+from model.records.ontologies import idle_rules, load_ontology
 from model.tagger.tagging import FOLDER as TAGGER
+from schemas.card import AnnotatorCard
+from schemas.document import NATIONALITY
 from schemas.errors import RelweaveError
 from schemas.ontology import JobOntology
 from schemas.settings import Settings
@@ -66,7 +69,7 @@ def plan_job(
     """
     if new_model:
         settings = settings.without_model()
-    ontology, given = job_ontology(settings), values_source(settings)
+    ontology, given = job_ontology(settings, is_scored=bool(new_model)), values_source(settings)
     sources = list_sources(inputs, settings)
     listing = Listing((each for each in sources if not given or each.url != given.url), settings)
     if given:
@@ -87,11 +90,18 @@ def plan_job(
     return job, plan_reading(listing, job.output.steps, settings)
 
 
-def job_ontology(settings: Settings) -> JobOntology:
-    card = scorer_card(settings)
-    return load_ontology(
-        () if settings.stop_after else settings.ontology, card.labels if card else None
+def job_ontology(settings: Settings, *, is_scored: bool = False) -> JobOntology:
+    card, annotator = scorer_card(settings), annotator_folder(settings)
+    names = () if settings.stop_after else settings.ontology
+    ontology = load_ontology(names, card.labels if card else None)
+    types = (
+        [*store.card_of(annotator, AnnotatorCard).mention_types, NATIONALITY] if annotator else []
     )
+    for fault in (
+        () if settings.values else idle_rules(ontology, types, is_scored=is_scored or bool(card))
+    ):
+        _LOG.warning("In the ontology, %s", fault)
+    return ontology
 
 
 def prepare_models(job: Job) -> None:

@@ -81,17 +81,15 @@ def _check_relations(name: str, ontology: Ontology, known: Collection[str]) -> N
                     )
 
 
-def idle_rules(
-    ontology: JobOntology, types: Collection[str] | None, *, is_scored: bool
-) -> Iterator[str]:
+def idle_rules(ontology: JobOntology, types: Collection[str], *, is_scored: bool) -> Iterator[str]:
     """Yields what can find nothing in this job. `types` are the annotator's, if they are known."""
     shipped = load_ontology(list(_SHIPPED)).concepts
     for name, concept in ontology.concepts.items():
         for key, spec in concept.properties.items() if shipped.get(name) != concept else ():
             if spec.relations and not is_scored:
                 yield f"{name}.{key} needs a relation, but no model scores any"
-            for type_ in spec.entity if types else ():
-                if types and standard_type(type_) not in types:
+            for type_ in spec.entity:
+                if types and standard_type(type_) not in map(standard_type, types):
                     yield f"{name}.{key}: the annotator finds no {type_}, only {', '.join(types)}"
 
 

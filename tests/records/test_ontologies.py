@@ -208,6 +208,15 @@ def test_a_fault_in_an_ontology_names_its_key(write, properties, message):
         load_ontology([path], ["spouse", "ceo"])
 
 
+def test_rules_that_can_find_nothing_are_pointed_out(write, caplog):
+    rules = "{name: {entity: [per, PERSONN]}, wed: {relation: spouse}}"
+    extract("", ontology=write("o.yaml", f"concepts: {{T: {{properties: {rules}}}}}"), model="none")
+    entity, relation = caplog.messages
+    assert (
+        "T.name: the annotator finds no PERSONN" in entity and "T.wed needs a relation" in relation
+    )
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_terms_stay_as_they_are_written(write, encoding):
     text = "concepts:\r\n  T:\r\n    properties:\r\n      a: {terms: [No, 007, 1.50, Å], weak: yes}"
