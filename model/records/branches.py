@@ -79,7 +79,7 @@ def _are_entries(tree: LogicalTree, first: int, second: int) -> bool:
 
 
 def _sole_keys(tree: LogicalTree, lines: Array, is_key: Array) -> Array:
-    """Returns the key of each value's lowest block with any, if it has one key and not all values."""
+    """Returns the key of each value's lowest block with any, if that has one, and not all."""
     keys: dict[int, int] = {}
     for key in np.flatnonzero(is_key).tolist():
         for node in tree.ancestors(lines[key]):
