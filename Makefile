@@ -3,8 +3,9 @@ BIN := .venv/bin
 # The folder of public data that docs/models.md describes.
 DATA ?= data
 WORK := build/data
+CLUSTERS := build/clusters
 
-.PHONY: demo test lint install models builtin relevance tagger coreference general-data general \
+.PHONY: demo test test-flink test-deploy lint install models builtin relevance tagger coreference general-data general \
 	general-held-out accuracy records-accuracy bench records-bench
 
 demo: install
@@ -12,6 +13,29 @@ demo: install
 
 test: lint
 	$(BIN)/pytest
+
+# Beam's servers listen on all interfaces, so the cluster gets a network that has only loopback.
+# It gets its own processes too, which all end with the tests.
+test-flink: install $(CLUSTERS)/job-server.jar $(CLUSTERS)/flink
+	rm -rf $(CLUSTERS)/dist $(CLUSTERS)/workers
+	$(BIN)/uv build --quiet --out-dir $(CLUSTERS)/dist
+	$(BIN)/uv venv --quiet --python $(BIN)/python $(CLUSTERS)/workers
+	$(BIN)/uv pip freeze --quiet --python $(BIN)/python --exclude-editable > $(CLUSTERS)/versions.txt
+	$(BIN)/uv pip install --quiet --python $(CLUSTERS)/workers -c $(CLUSTERS)/versions.txt \
+		$(CLUSTERS)/dist/*.whl
+	RELWEAVE_CACHE=$(CLUSTERS)/cache $(BIN)/python -m pipelines.prefetch
+	unshare --map-root-user --net --pid --fork --kill-child --mount-proc \
+		sh -c 'ip link set lo up && $(BIN)/pytest -m flink tests/clusters/test_flink.py $(PYTEST_FLAGS)'
+
+$(CLUSTERS)/job-server.jar: tests/clusters/pom.xml
+	mvn --batch-mode --quiet --file $< package
+
+$(CLUSTERS)/flink: | install
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --target $@ apache-flink-libraries==1.20.3
+
+# Installs from a wheel and from git, and submits to a stand-in for Dataflow.
+test-deploy: install
+	$(BIN)/pytest -m deploy tests/clusters
 
 lint: install
 	$(BIN)/ruff check .

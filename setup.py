@@ -14,6 +14,7 @@ setup(
     python_requires=">=3.11",
     packages=find_packages(include=[f"{name}*" for name in PACKAGES]),
     package_data={"model": ["shipped/*.*", "shipped/*/*"], "pipelines": ["example/*"]},
+    entry_points={"console_scripts": ["relweave-worker = pipelines.worker:main"]},
     install_requires=[
         "ahocorasick-rs>=1.0",
         # Flink needs the job server of the same version, and tests/clusters/pom.xml names it too.
@@ -29,6 +30,7 @@ setup(
         "onnx>=1.20",
         "onnxruntime>=1.24",
         "onnxscript>=0.6",
+        "packaging>=24",
         "pandas>=2.2",
         "peft>=0.18",
         "platformdirs>=4.0",

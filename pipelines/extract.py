@@ -83,13 +83,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     for_example = {} if arguments.input else {"ontology": ("general", "listings")}
     settings = options.settings_from(arguments, **for_example)
 
-    from pipelines import launch, summary
+    from pipelines import launch, remote, summary
     from transforms.job import plan_job
     from transforms.shipping import ship_models
     from transforms.training_job import ship_training
 
-    launch.check(arguments.runner, beam_flags, parser, settings)
     inputs = arguments.input or [str(files("pipelines").joinpath("example"))]
+    paths = [*inputs, arguments.output, settings.values]
+    if arguments.train_input:
+        paths += [*arguments.train_input, *(arguments.train_dev or ()), settings.model]
+    remote.check_paths(arguments.runner, beam_flags, parser, filter(None, paths))
+    launch.check(arguments.runner, beam_flags, parser, settings)
     training = _training(arguments, settings, argv)
     new_model = training.output if training else None
     job, tasks = plan_job(inputs, arguments.output, settings, new_model=new_model)

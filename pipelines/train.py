@@ -31,12 +31,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments, beam_flags = parser.parse_known_args(argv)
     settings, runner = options.settings_from(arguments), arguments.runner
 
-    from pipelines import launch
+    from pipelines import launch, remote
     from transforms.train import train, written_provenance
     from transforms.training_job import plan_training, ship_training
 
     if not runner:
         options.refuse_unknown(beam_flags, parser)
+    else:
+        paths = [*arguments.input, *arguments.dev, *arguments.labels, arguments.output]
+        remote.check_paths(runner, beam_flags, parser, paths)
     launch.check(runner or "DirectRunner", beam_flags, parser, settings)
     job = plan_training(
         arguments.input,
