@@ -22,6 +22,8 @@ _SHARDS_WANTED = 16
 _SMALLEST_SHARD, LARGEST_SHARD = 48_000, 512_000  # Characters.
 # What opening a file costs, in characters.
 _FILE_CHARACTERS = 500
+# The job's graph holds every task, and a runner limits its size.
+_MOST_TASKS = 10_000
 _USUAL_COMPRESSION = 3
 _PREFIX = "task-"
 
@@ -54,10 +56,11 @@ def plan_reading(listing: Listing, steps: Steps, settings: Settings) -> list[Rea
     tasks = list(_earlier_tasks(described[:, 0], is_free, steps, settings))
 
     # Doubling, so that a file which grows a little is cut as before.
-    share = max(described[:, 1].sum() / _SHARDS_WANTED / _SMALLEST_SHARD, 1)
+    total = int(described[:, 1].sum())
+    share = max(total / _SHARDS_WANTED / _SMALLEST_SHARD, 1)
     target = min(_SMALLEST_SHARD * 2 ** int(math.log2(share)), LARGEST_SHARD)
     free = ((place, piece) for place, piece in enumerate(pieces) if is_free[place])
-    for place, sources in _grouped(free, target):
+    for place, sources in _grouped(free, max(target, total // _MOST_TASKS)):
         content = json.dumps({"shard": target, "sources": [each.row() for each in sources]})
         file = f"{_PREFIX}{digest(content)}.json"
         steps.folder.put(file, content.encode())
