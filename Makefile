@@ -5,8 +5,8 @@ DATA ?= data
 WORK := build/data
 CLUSTERS := build/clusters
 
-.PHONY: demo test test-flink test-deploy lint install models builtin relevance tagger coreference general-data general \
-	general-held-out accuracy records-accuracy bench records-bench
+.PHONY: demo test test-flink test-deploy lint install models builtin relevance tagger coreference \
+	general-data general general-held-out accuracy records-accuracy bench records-bench scale-bench
 
 demo: install
 	$(BIN)/python -m pipelines.extract --runner DirectRunner
@@ -99,3 +99,6 @@ records-bench: install
 
 bench: install
 	$(BIN)/python -m benchmarks.speed $(DATA)/knowledgenet/unlabelled.jsonl.gz $(SPACY_PYTHON)
+
+scale-bench: install
+	$(BIN)/python -m benchmarks.scale $(DATA)/knowledgenet/unlabelled.jsonl.gz

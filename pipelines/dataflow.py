@@ -19,7 +19,9 @@ def default_flags(given: argparse.Namespace) -> list[str]:
         for module in _EXTRA_MODULES:
             importlib.import_module(module)
     except ImportError as error:
-        raise RelweaveError("Dataflow needs the gcp extra: pip install 'relweave[gcp]'") from error
+        raise RelweaveError(
+            "Dataflow needs the gcp extra: in a clone, pip install '.[gcp]'"
+        ) from error
     if missing := [f"--{name}" for name in _REQUIRED if not getattr(given, name)]:
         raise RelweaveError(f"Dataflow needs {', '.join(missing)}")
     # Beam would make a bucket of its own instead.

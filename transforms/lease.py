@@ -19,6 +19,8 @@ _FILE = "lease.json"
 _BEAT_SECONDS = 15
 # A run on another machine is taken for dead when it has not been heard of for this long.
 EXPIRY_SECONDS = 120
+# By run, since Beam copies a lease: what ends its heartbeat in this process.
+_ENDED: dict[str, threading.Event] = {}
 
 
 @dataclass(frozen=True)
@@ -40,13 +42,15 @@ class Lease:
                 self.folder.remove(self._beat_file(self.run))
                 raise RelweaveError(refusal) from None
             self.folder.put(_FILE, content)
-        threading.Thread(target=self._keep, daemon=True).start()
+        ended = _ENDED[self.run] = threading.Event()
+        threading.Thread(target=self._keep, args=(ended,), daemon=True).start()
 
     def is_held(self) -> bool:
         """If two runs take over at once, only the one that still holds the lease publishes."""
         return self._holder().get("run") == self.run
 
     def release(self) -> None:
+        _ENDED.pop(self.run, threading.Event()).set()
         if self.is_held():
             self.folder.remove(_FILE)
             for name in self.folder.names():
@@ -74,9 +78,8 @@ class Lease:
                 return f"{refusal}. If it died, try again in {EXPIRY_SECONDS - silence:.0f} s"
         return None
 
-    def _keep(self) -> None:
-        while True:
-            time.sleep(_BEAT_SECONDS)
+    def _keep(self, ended: threading.Event) -> None:
+        while not ended.wait(_BEAT_SECONDS):
             try:
                 if not self.is_held():
                     return

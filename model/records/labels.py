@@ -13,7 +13,9 @@ from schemas.document import PATH_JOINER
 # Stands for the property of a label that an ontology ignores, such as "Fax".
 IGNORED = ""
 
-_ASIDE = re.compile(r"[(\[][^()\[\]]*[)\]]|[^\w#%]|_")
+_UNIT = re.compile(r"[(\[][^()\[\]]*[)\]]")
+_ASIDE = re.compile(rf"{_UNIT.pattern}|[^\w#%]|_")
+_SPACING = re.compile(r"[\s_:.()\[\]-]")
 _AROUND_SYMBOL = " :\ufe0f"
 _LONGEST_LABEL = 80
 # A label opens a clause, or "Last name:" would be taken for "Name:".
@@ -30,18 +32,27 @@ def label_form(text: str) -> str:
     return _ASIDE.sub("", text.casefold()) or text.strip(_AROUND_SYMBOL)
 
 
+def _with_unit(text: str) -> str:
+    return _SPACING.sub("", text.casefold())
+
+
 class Labels:
     def __init__(self, properties: Mapping[str, str], title: str | None) -> None:
         """`properties` gives each label's property. `title` is the one that needs no label."""
         self._properties = {label_form(label): name for label, name in properties.items()}
+        # "Price (EUR)" and "Price (USD)" may be two properties' labels.
+        self._with_units = {_with_unit(label): name for label, name in properties.items()}
         self._title = title
-        words = (re.findall(r"[^\W_]+|[#%]", label) for label in sorted(properties, key=len)[::-1])
+        words = (
+            re.findall(r"[^\W_]+|[#%]", _UNIT.sub("", each))
+            for each in sorted(properties, key=len)[::-1]
+        )
         names = "|".join(r"[\W_]{0,3}?".join(map(re.escape, each)) for each in words if each)
         symbols = "|".join(
             re.escape(form) for form in self._properties if not re.search(r"\w|#|%", form)
         )
         self._inline = re.compile(
-            rf"(?<![\w-])(?P<word>{names or '(?!)'})\.?(?: ?\([^()]{{1,20}}\))?"
+            rf"(?<![\w-])(?P<word>(?:{names or '(?!)'})\.?(?: ?\([^()]{{1,20}}\))?)"
             r"(?: ?[:=：](?!//)|(?P<loose> ?\.{3,}|\t| [-–—] |(?<=\w\w\.) |  ))"
             rf"|(?P<symbol>{symbols or '(?!)'})\ufe0f?",
             re.IGNORECASE,
@@ -53,7 +64,9 @@ class Labels:
             return None
         form = label_form(text)
         is_bare_letter = len(form) == 1 and form.isalpha() and ":" not in text
-        return None if is_bare_letter else self._properties.get(form)
+        if is_bare_letter or not form:
+            return None
+        return self._with_units.get(_with_unit(text), self._properties.get(form))
 
     def is_label(self, text: str) -> bool:
         return self.property_of(text) is not None
@@ -84,11 +97,8 @@ class Labels:
                 ends[-1] = _wrapped_end(tree, line) - shift
             for mark, end in zip(marks, ends, strict=False):
                 other = _OTHER_LABEL.search(text, mark.end() + 1, end)
-                if (
-                    name := self.property_of(
-                        mark["symbol"] or mark["word"] + ":" * (not mark["loose"])
-                    )
-                ) is not None:
+                label = mark["symbol"] or mark["word"] + ":" * (not mark["loose"])
+                if (name := self.property_of(label)) is not None:
                     yield Value(shift + mark.end(), shift + (other.start() if other else end), name)
             if not marks:
                 yield from self._after_bold(tree, line)
@@ -140,7 +150,8 @@ class Labels:
             _, along = _commonest(tree.blocks[cell].row for cell in labelled)
             # A form has its labels down the side, and again in every other column.
             is_form = all(tree.blocks[cell].column % 2 == 0 for cell in labelled) and (
-                down > 1 or any(tree.text_of(cell).endswith(":") for cell in labelled)
+                (down > 1 and 2 * down > tree.blocks[cells[-1]].row)
+                or any(tree.text_of(cell).endswith(":") for cell in labelled)
             )
             if down <= along and any(on_top.values()) and not is_form:
                 yield from (
@@ -151,16 +162,14 @@ class Labels:
                 continue
             name, row = None, None
             for cell, following in zip(cells, [*cells[1:], cells[-1]], strict=True):
-                block = tree.blocks[cell]
+                block, text = tree.blocks[cell], tree.text_of(cell)
                 if block.row != row:
                     name, row = self._property_of_path(block.row_header), block.row
                 if own[cell] is not None and (name is None or block.column != column + 1):
                     name = own[cell]
                 elif down and cell == cells[0] and block.start == block.end:
                     name = self._title  # Beside an empty corner stand the columns' titles.
-                elif (text := tree.text_of(cell)).endswith(":") or text == tree.blocks[
-                    following
-                ].row_header:
+                elif text.endswith(":") or text == tree.blocks[following].row_header:
                     name = None
                 elif name is not None:
                     yield cell, name

@@ -132,3 +132,21 @@ def test_a_price_in_the_introduction_shifts_no_other(rows):
     page = "A day ticket for the bus is $3.\n\n## Jazz Night\n\n$15\n\n## Quiz\n\n1 May 2027"
     found = [row for row in rows("a.md", page, EVENT) if row[0]]
     assert found == [["Jazz Night", None, "$15"], ["Quiz", "1 May 2027", None]]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "|Name|Price (USD)|Price (EUR)|\n|-|-|-|\n|Ace|11|10|",
+        "Name: Ace\n\nPrice (USD): 11\n\nprice (eur): 10",
+    ],
+)
+def test_labels_that_differ_only_in_their_unit(rows, content):
+    ontology = "  P: {properties: {name: , eur: {labels: Price (EUR)}, usd: {labels: Price (USD)}}}"
+    assert rows("a.md", content, ontology) == [["Ace", "10", "11"]]
+
+
+def test_a_cell_that_reads_like_a_label_does_not_turn_its_table(rows):
+    names = ["Ann", "Role", "Bob", "Cy", "Di"]
+    table = "|Name|Desk|Role|\n|-|-|-|\n" + each("|{0}|1|Clerk|\n", zip(names))
+    assert [row[:2] for row in rows("a.md", table, STAFF)] == [[name, "Clerk"] for name in names]

@@ -66,11 +66,14 @@ def test_a_model_is_trained_from_and_to_s3(bucket, job, write):
     assert list(zip(found["name"], found["size"], strict=True)) == sizes
 
 
-def test_a_prefix_in_use_or_not_ours_or_in_no_bucket_is_refused(bucket, job, write, monkeypatch):
+def test_a_prefix_in_use_or_not_ours_or_in_no_bucket_is_refused(
+    bucket, job, write, monkeypatch, request
+):
     source = write("a.txt", "Fine.")
     with monkeypatch.context() as patch:
         patch.setattr(lease.socket, "gethostname", lambda: "far")
-        plan_job([source], "s3://data/busy", Settings())
+        far, _ = plan_job([source], "s3://data/busy", Settings())
+    request.addfinalizer(far.output.lease.release)
     bucket.pipe("data/theirs/report.csv", b"mine")
     for output, message in [
         ("data/busy", "Another run is using"),
