@@ -34,7 +34,9 @@ $(CLUSTERS)/flink: | install
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --target $@ apache-flink-libraries==1.20.3
 
 # Installs from a wheel and from git, and submits to a stand-in for Dataflow.
+# Only this target installs the gcp extra, with which every start of Beam takes seconds longer.
 test-deploy: install
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[gcp]'
 	$(BIN)/pytest -m deploy tests/clusters
 
 lint: install
@@ -48,7 +50,7 @@ install: .venv/installed
 .venv/installed: setup.py
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dev,gcp,s3]'
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dev,s3]'
 	touch $@
 
 # Each of these rewrites a shipped model, from public data.

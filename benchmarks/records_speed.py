@@ -1,4 +1,4 @@
-"""Times the records stage on one document of 1,000 values and of 10,000, in four layouts.
+"""Times the records stage on one document of 1,000 given values and of 10,000, in four layouts.
 
 python -m benchmarks.records_speed
 """
@@ -33,7 +33,7 @@ LAYOUTS: dict[str, Callable[[Rows], str]] = {
 }
 
 
-def seconds(layout: str, values: int, *, are_given: bool) -> float:
+def seconds(layout: str, values: int) -> float:
     """The best of three runs, from Arrow tables to Arrow tables. Each must give every record."""
     rows = [
         (f"Hotel N{n:05}", f"{n + 1} Mill Lane", f"+44 1632 9{n:05}", f"desk{n:05}@inn.example")
@@ -44,22 +44,21 @@ def seconds(layout: str, values: int, *, are_given: bool) -> float:
         Path(folder, "page.html").write_text(LAYOUTS[layout](rows))
         documents = documents_table(read_corpus([folder], settings), {})
     tables = {name: schema.empty_table() for name, schema in SCHEMAS.items()}
-    tables["documents"], source = documents, None
-    if are_given:
-        source = Source("values", "values", 0, "jsonl")
-        lines = (
-            {
-                "doc": "page.html",
-                "concept": "Listing",
-                "property": name,
-                "text": text,
-                "occurrence": 0,
-            }
-            for row in rows
-            for name, text in zip(PROPERTIES, row, strict=True)
-        )
-        tables[GIVEN], _ = read_values(source, enumerate(lines))
-        ontology = with_given_concepts(ontology, tables[GIVEN])
+    tables["documents"] = documents
+    source = Source("values", "values", 0, "jsonl")
+    lines = (
+        {
+            "doc": "page.html",
+            "concept": "Listing",
+            "property": name,
+            "text": text,
+            "occurrence": 0,
+        }
+        for row in rows
+        for name, text in zip(PROPERTIES, row, strict=True)
+    )
+    tables[GIVEN], _ = read_values(source, enumerate(lines))
+    ontology = with_given_concepts(ontology, tables[GIVEN])
     times = []
     for _ in range(3):
         started = time.perf_counter()
@@ -74,11 +73,9 @@ def seconds(layout: str, values: int, *, are_given: bool) -> float:
 
 
 def main() -> None:
-    for are_given in (True, False):
-        for layout in LAYOUTS:
-            small, large = (seconds(layout, n, are_given=are_given) for n in (1_000, 10_000))
-            how = "values given" if are_given else "values found"
-            print(f"{layout}, {how}: {small:.3f} s, {large:.2f} s, {large / small:.1f}×")
+    for layout in LAYOUTS:
+        small, large = (seconds(layout, values) for values in (1_000, 10_000))
+        print(f"{layout}: {small:.3f} s, {large:.2f} s, {large / small:.1f}×")
 
 
 if __name__ == "__main__":
