@@ -38,7 +38,7 @@ def _persistent(operation: Callable[Arguments, Result]) -> Callable[Arguments, R
     retrying = tenacity.retry(
         retry=tenacity.retry_if_exception(_may_pass),
         stop=tenacity.stop_after_attempt(_ATTEMPTS),
-        wait=tenacity.wait_exponential_jitter(0.1, jitter=0.1),
+        wait=tenacity.wait_exponential(multiplier=0.1),
         reraise=True,
     )(operation)
 
