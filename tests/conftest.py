@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from hypothesis import settings
 
+from pipelines import evaluate
 from pipelines import extract as extract_command
 from schemas.settings import Settings
 from schemas.tables import SCHEMAS
@@ -95,3 +96,13 @@ def drawn():
         return " ".join(map(shown, children[0]))
 
     return draw
+
+
+@pytest.fixture
+def scores(capsys):
+    def evaluate_json(*arguments):
+        capsys.readouterr()
+        assert evaluate.main([*map(str, arguments), "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    return evaluate_json

@@ -7,7 +7,7 @@ from random import Random
 import pandas as pd
 import pytest
 
-from pipelines import evaluate, train
+from pipelines import train
 from pipelines.frames import extract
 from schemas.errors import RelweaveError
 
@@ -107,17 +107,7 @@ def write_corpus(write, part, pages, seed):
     return folder, write(f"{part}-labels.jsonl", labels)
 
 
-@pytest.fixture
-def report(capsys):
-    def scores(*arguments):
-        capsys.readouterr()
-        assert evaluate.main([*map(str, arguments), "--json"]) == 0
-        return json.loads(capsys.readouterr().out)
-
-    return scores
-
-
-def test_labels_alone_give_an_ontology_a_finder_and_a_better_grouping(write, run, report, tmp_path):
+def test_labels_alone_give_an_ontology_a_finder_and_a_better_grouping(write, run, scores, tmp_path):
     pages, labels = write_corpus(write, "train", 20, seed=0)
     dev, dev_labels = write_corpus(write, "dev", 5, seed=1)
     model = tmp_path / "model"
@@ -141,14 +131,14 @@ def test_labels_alone_give_an_ontology_a_finder_and_a_better_grouping(write, run
     }
     assert card["provenance"]["scores"]["dev_value_f1"] == 1
 
-    trained = report("--input", dev, "--labels", dev_labels, "--ontology", model)
+    trained = scores("--input", dev, "--labels", dev_labels, "--ontology", model)
     assert trained["metric"] == "pairwise"
     assert trained["f1"] == trained["record_f1"] == trained["raw_text_record_f1"] == 1
-    assert report("--input", dev, "--labels", dev_labels)["f1"] < 0.9
+    assert scores("--input", dev, "--labels", dev_labels)["f1"] < 0.9
 
     instances = run("--input", dev, "--ontology", model, "--model", "none")["instances"]
     assert set(instances.concept) == {"Bolt", "Wire"}
-    judged = report(
+    judged = scores(
         "--input", dev, dev_labels, "--predictions", tmp_path / "out", "--metric", "records"
     )
     assert (judged["f1"], judged["gold"]) == (1, len(instances))
@@ -156,7 +146,7 @@ def test_labels_alone_give_an_ontology_a_finder_and_a_better_grouping(write, run
         run("--input", dev, "--model", model)
 
 
-def test_the_three_metrics_count_what_they_say(write, run, report, tmp_path):
+def test_the_three_metrics_count_what_they_say(write, run, scores, tmp_path):
     gold = [VALUES[:3], VALUES[3:5], VALUES[5:7]]
     instances = [{"concept": "Hotel", "values": given(each)} for each in gold]
     folder = write("pages/a.html", PAGE).removesuffix("/a.html")
@@ -167,7 +157,7 @@ def test_the_three_metrics_count_what_they_say(write, run, report, tmp_path):
         (labels, "records", (1, 3, 3)),
         (labels, "values", (7, 9, 7)),
     ]:
-        found = report("--input", inputs, "--predictions", tmp_path / "out", "--metric", metric)
+        found = scores("--input", inputs, "--predictions", tmp_path / "out", "--metric", metric)
         assert (found["correct"], found["predicted"], found["gold"]) == counts
 
 

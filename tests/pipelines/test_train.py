@@ -15,7 +15,7 @@ import transformers
 
 from model import store
 from model.edt.training import EdtTask
-from pipelines import evaluate, launch, train
+from pipelines import launch, train
 from pipelines.extract import build
 from pipelines.frames import extract
 from schemas.errors import RelweaveError
@@ -83,16 +83,6 @@ def fit(encoders, tmp_path):
         return tmp_path / output
 
     return fit_model
-
-
-@pytest.fixture
-def scores(capsys):
-    def evaluate_json(*arguments):
-        capsys.readouterr()
-        assert evaluate.main([*map(str, arguments), "--json"]) == 0
-        return json.loads(capsys.readouterr().out)
-
-    return evaluate_json
 
 
 def weights(folder):
