@@ -6,7 +6,7 @@ PACKAGES = ("pipelines", "transforms", "model", "schemas")
 
 setup(
     name="relweave",
-    version="0.2.0",
+    version="0.3.0",
     description="Documents in, Parquet tables of facts and records out, on Apache Beam",
     long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
@@ -25,7 +25,7 @@ setup(
         "loky>=3.5",
         "lxml>=6.0",
         "markdown-it-py>=4.0",
-        "networkx>=3.4",
+        "numba>=0.62",
         "numpy>=2.0",
         "onnx>=1.20",
         "onnxruntime>=1.24",
@@ -65,7 +65,9 @@ setup(
             "import-linter",
             "moto[server]",
             "mypy",
+            "networkx",
             "pillow",
+            "py-cpuinfo",
             "pytest",
             "reportlab",
             "ruff",

@@ -1,7 +1,7 @@
 """Precision, recall and F1, under each of the matching rules that `evaluate` offers."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass, fields
 from typing import NamedTuple
 
@@ -37,9 +37,20 @@ class Counts:
 class Judged(NamedTuple):
     """One document's gold and predicted relations."""
 
+    doc_id: str
     gold: Sequence[GoldRelation]
-    predicted: Sequence[GoldRelation]
+    predicted: Sequence[tuple[GoldRelation, float]]  # With their scores.
     labelled_for: Collection[str] | None
+
+
+class Outcome(NamedTuple):
+    """A gold label beside the predicted one. None is "no relation"."""
+
+    doc_id: str
+    gold: str | None
+    predicted: str | None
+    at: GoldRelation | None = None  # For its spans.
+    score: float | None = None
 
 
 def compare(gold: Iterable[Hashable], predicted: Iterable[Hashable]) -> Counts:
@@ -54,11 +65,12 @@ def judge(documents: pa.Table, relations: pa.Table) -> list[Judged]:
     """
     spans = [field.name for field in fields(GoldRelation)][:-1]
     predicted = defaultdict(list)
-    columns = relations.select(["doc_id", *spans, "relation"]).to_pydict().values()
-    for doc_id, *row in zip(*columns, strict=True):
-        predicted[doc_id].append(GoldRelation(*row))
+    columns = relations.select(["doc_id", "score", *spans, "relation"]).to_pydict().values()
+    for doc_id, score, *row in zip(*columns, strict=True):
+        predicted[doc_id].append((GoldRelation(*row), score))
     return [
         Judged(
+            row["doc_id"],
             [GoldRelation(**each) for each in row["gold_relations"] if is_relation(each["label"])],
             predicted[row["doc_id"]],
             row["labelled_for"],
@@ -68,56 +80,53 @@ def judge(documents: pa.Table, relations: pa.Table) -> list[Judged]:
     ]
 
 
-def exact_counts(documents: Iterable[Judged]) -> dict[str, Counts]:
-    """A prediction is right when it has a gold relation's label and both of its spans."""
-    return _count(documents, lambda gold, predicted: gold == predicted)
+def outcomes(documents: Iterable[Judged], *, exact: bool) -> Iterator[Outcome]:
+    """Yields one outcome for each gold relation, and one for each other false prediction.
 
+    A prediction is right when it has a gold relation's label and both of its spans or, as in
+    KnowledgeNet's text F1, overlaps them. It is false only if its relation was labelled there.
+    """
 
-def overlap_counts(documents: Iterable[Judged]) -> dict[str, Counts]:
-    """KnowledgeNet's text F1: it is enough that a prediction overlaps both spans."""
-    return _count(
-        documents,
-        lambda gold, predicted: (
-            gold.label == predicted.label
-            and gold.subject_start < predicted.subject_end
-            and predicted.subject_start < gold.subject_end
-            and gold.object_start < predicted.object_end
-            and predicted.object_start < gold.object_end
-        ),
-    )
+    def meets(fact: GoldRelation, guess: GoldRelation) -> bool:
+        return fact.arguments == guess.arguments if exact else fact.overlaps(guess)
 
+    def matches(fact: GoldRelation, guess: GoldRelation) -> bool:
+        return fact.label == guess.label and meets(fact, guess)
 
-def _count(
-    documents: Iterable[Judged], matches: Callable[[GoldRelation, GoldRelation], bool]
-) -> dict[str, Counts]:
-    """A prediction that matches nothing is false only if its relation was labelled there."""
-    counts: dict[str, Counts] = defaultdict(Counts)
-    for gold, predicted, labelled_for in documents:
+    for doc_id, gold, predicted, labelled_for in documents:
+        false = [
+            (guess, score)
+            for guess, score in predicted
+            if labelled_for is None or guess.label in labelled_for
+            if not any(matches(fact, guess) for fact in gold)
+        ]
         for fact in {astuple(fact): fact for fact in gold}.values():
-            found = any(matches(fact, guess) for guess in predicted)
-            counts[fact.label] += Counts(found, found, 1)
-        for guess in predicted:
-            is_judged = labelled_for is None or guess.label in labelled_for
-            if is_judged and not any(matches(fact, guess) for fact in gold):
-                counts[guess.label] += Counts(predicted=1)
+            if scores := [score for guess, score in predicted if matches(fact, guess)]:
+                yield Outcome(doc_id, fact.label, fact.label, fact, max(scores))
+            elif instead := next((each for each in false if meets(fact, each[0])), None):
+                false.remove(instead)
+                yield Outcome(doc_id, fact.label, instead[0].label, fact, instead[1])
+            else:
+                yield Outcome(doc_id, fact.label, None, fact)
+        yield from (Outcome(doc_id, None, guess.label, guess, score) for guess, score in false)
+
+
+def label_counts(found: Iterable[Outcome], name: Callable[[str], str] = str) -> dict[str, Counts]:
+    """Labels with the same `name` are counted together, but are not right for each other."""
+    counts: dict[str, Counts] = defaultdict(Counts)
+    for _, gold, predicted, *_ in found:
+        if gold:
+            counts[name(gold)] += Counts(correct=int(gold == predicted), gold=1)
+        if predicted:
+            counts[name(predicted)] += Counts(predicted=1)
     return dict(sorted(counts.items()))
 
 
-def semeval_counts(gold: Mapping[str, str], predicted: Mapping[str, str]) -> dict[str, Counts]:
-    """The counts behind SemEval-2010 Task 8's official score, from one label for each id.
+def semeval_counts(found: Iterable[Outcome]) -> dict[str, Counts]:
+    """The counts behind SemEval-2010 Task 8's official score, from one outcome a sentence.
 
     Both directions of a relation count as one class, but a wrong direction is wrong. `Other`,
     and classes that the gold data lacks, are left out. The score is the mean of the classes' F1.
     """
-
-    def name(label: str) -> str:
-        return label.partition("(")[0]
-
-    counts = {name(label): Counts() for label in sorted(gold.values()) if is_relation(label)}
-    for id_, label in gold.items():
-        guess = predicted.get(id_, "")
-        if name(label) in counts:
-            counts[name(label)] += Counts(correct=guess == label, gold=1)
-        if name(guess) in counts:
-            counts[name(guess)] += Counts(predicted=1)
-    return counts
+    counts = label_counts(found, lambda label: label.partition("(")[0])
+    return {name: each for name, each in counts.items() if each.gold}

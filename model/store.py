@@ -25,6 +25,7 @@ _USES = {
     "tagger": "the tagger that ontologies use by themselves",
     "records": "a records model: give it to --ontology",
 }
+_CARD: TypeAdapter[Card] = TypeAdapter(Card)
 
 Kind = TypeVar("Kind")
 
@@ -103,7 +104,7 @@ def read_card(folder: Path) -> Card:
         if not (folder / file).is_file():
             raise RelweaveError(f"{folder} is not a finished model folder: it has no {file}")
     try:
-        card: Card = TypeAdapter(Card).validate_json((folder / CARD_FILE).read_bytes())
+        card: Card = _CARD.validate_json((folder / CARD_FILE).read_bytes())
     except ValueError as error:
         raise RelweaveError(f"{folder / CARD_FILE}: {explain(error)}") from error
     if card.format_version > MODEL_FORMAT:

@@ -33,9 +33,12 @@ def _parser() -> argparse.ArgumentParser:
         help="(default: pairwise for --ontology or --labels, semeval for --format semeval, "
         "attachment for builtin, else micro)",
     )
+    parser.add_argument(
+        "--output", metavar="DIR", help="write confusion.parquet and errors.parquet here"
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     shown = {"mentions": "found for --metric overlap, else given"}
-    options.add_settings(parser, options.READING + options.ANNOTATING, **shown)
+    options.add_settings(parser, (*options.READING, *options.ANNOTATING, "threshold"), **shown)
     return parser
 
 
@@ -47,6 +50,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     metric = arguments.metric or ("pairwise" if is_about_records else usual)
     if is_about_records and metric not in _RECORD_METRICS:
         raise RelweaveError(f"--ontology and --labels need --metric {', '.join(_RECORD_METRICS)}")
+    if arguments.output and metric not in _RELATION_METRICS:
+        raise RelweaveError(f"--output needs --metric {', '.join(_RELATION_METRICS)}")
     if arguments.ontology and arguments.predictions:
         raise RelweaveError("Give either --ontology or --predictions")
     if metric in _ANNOTATOR_METRICS and arguments.model:
@@ -66,6 +71,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         metric=metric,
         predictions=arguments.predictions,
         labels=arguments.labels,
+        output=arguments.output,
     )
     if arguments.json:
         print(json.dumps(report))

@@ -1,19 +1,23 @@
-"""Fills the cache with the shipped models, compiled, and their encoder, as for a worker's image."""
+"""Fills the cache with the default models, compiled, and their encoder, as for a worker's image."""
 
 from collections.abc import Sequence
 
 from model import store
 from model.neural.loading import compile_model
 from pipelines import options
-from schemas.card import CARD_FILE, NeuralCard
+from schemas.card import NeuralCard
+
+_USUAL = ("builtin", "general", "tagger")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    options.parse_all(options.new_parser("prefetch", __doc__), argv)
-    for card in sorted(store.SHIPPED.glob(f"*/{CARD_FILE}")):
-        store.fetch_encoder(store.card_of(card.parent, NeuralCard).encoder)
-        compile_model(card.parent)
-    print(f"The shipped models are in {store.cache_folder()}")
+    parser = options.new_parser("prefetch", __doc__)
+    parser.add_argument("--model", nargs="+", default=[], help="these too, such as semeval")
+    for name in (*_USUAL, *options.parse_all(parser, argv).model):
+        folder = store.model_folder(name)
+        store.fetch_encoder(store.card_of(folder, NeuralCard).encoder)
+        compile_model(folder)
+    print(f"The models are in {store.cache_folder()}")
     return 0
 
 

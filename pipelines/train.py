@@ -20,7 +20,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--output", required=True, metavar="DIR", help="the model folder to write")
     add("--runner", help="train as a step on this Beam runner (default: in this process)")
     add_training_options(parser)
-    settings = (*options.READING, *options.ANNOTATING, "accelerator")
+    settings = (*options.READING, *options.ANNOTATING, "threshold", "accelerator")
     options.add_settings(parser, settings, mentions="both")
     return parser
 

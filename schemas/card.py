@@ -8,10 +8,13 @@ from schemas.ontology import Ontology
 
 CARD_FILE = "card.json"
 WEIGHTS_FILE = "weights.safetensors"
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+
+# What an EDT network can do without. The paper's ablation has the first two, and it has no tags.
+EdtPart = Literal["graph_attention", "distance_attention", "tags"]
 
 
 class EncoderSpec(BaseModel):
@@ -22,6 +25,11 @@ class EncoderSpec(BaseModel):
     name: str = DEFAULT_ENCODER
     revision: str | None = DEFAULT_REVISION
     adapter_rank: int | None = Field(16, gt=0, description="None: every weight was trained")
+    layers: int | None = Field(None, gt=0, description="Only this many are kept, from the bottom")
+    frozen_layers: int = Field(0, ge=0, description="This many at the bottom were not trained")
+    neurons: tuple[str, ...] = Field(
+        (), repr=False, description="Of each feed-forward block, those kept, as bits in hexadecimal"
+    )
 
 
 class TrainingOptions(BaseModel):
@@ -32,6 +40,8 @@ class TrainingOptions(BaseModel):
     batch_pieces: int = Field(gt=0)
     seed: int = Field(0, ge=0)
     unlabelled_weight: float = Field(0.0, ge=0, le=1)
+    entity_markers: bool = False
+    without: tuple[EdtPart, ...] = ()
 
 
 class Provenance(BaseModel):
@@ -73,13 +83,26 @@ class ArgumentTypes(BaseModel):
     object: list[str]
 
 
+class Calibration(BaseModel):
+    """A score is the sigmoid of `slope * margin + intercept`."""
+
+    slope: float = Field(gt=0)
+    intercept: float
+
+
 class EdtCard(NeuralCard):
     method: Literal["edt"] = "edt"
     labels: list[str]
+    entity_markers: bool = False
+    without: tuple[EdtPart, ...] = ()
     # A label with no entry takes any mentions, and so does a type that the model never met.
     argument_types: dict[str, ArgumentTypes] = {}
     known_types: list[str] = []
+    # The network reads these tags of words and types of mentions. Others are unknown to it.
+    word_tags: list[str] = []
+    mention_tags: list[str] = []
     one_label_a_pair: bool = False
+    calibration: Calibration | None = None
     threshold: float = Field(0.5, ge=0, le=1)
 
     def takes(self, label: str, role: str, type_: str) -> bool:

@@ -98,6 +98,15 @@ class GoldRelation:
     object_end: int
     label: str
 
+    @property
+    def arguments(self) -> tuple[tuple[int, int], tuple[int, int]]:
+        return (self.subject_start, self.subject_end), (self.object_start, self.object_end)
+
+    def overlaps(self, other: "GoldRelation") -> bool:
+        """In both arguments, whatever the labels."""
+        spans = zip(self.arguments, other.arguments, strict=True)
+        return all(one[0] < two[1] and two[0] < one[1] for one, two in spans)
+
     @classmethod
     def between(cls, subject: Mention, object_: Mention, label: str) -> Self:
         return cls(subject.start, subject.end, object_.start, object_.end, label)

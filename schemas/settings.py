@@ -38,6 +38,9 @@ class Settings(BaseModel):
         description="general (the default for English), none, a folder or URL from train, or a "
         "hub id",
     )
+    threshold: float | None = Field(
+        None, ge=0, le=1, description="a fact needs a higher score (default: the model's own)"
+    )
     ontology: tuple[str, ...] = Field(
         ("general",), description="general, listings, none, YAML files, or folders from train"
     )

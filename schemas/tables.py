@@ -89,7 +89,7 @@ RELATIONS = _schema(
     ("relation", _TEXT, "The label, spelled as in the model's training data"),
     ("object", _TEXT, "The object as written"),
     *_span("object"),
-    ("score", _SCORE, "The model's confidence, from 0 to 1"),
+    ("score", _SCORE, "How likely the fact is to be true, if the model is calibrated"),
     ("sentence", _TEXT, "The sentence that states it"),
     ("instance_id", _TEXT, "The record of whom or what the subject refers to; null if none"),
     ("object_instance_id", _TEXT, "The same for the object"),

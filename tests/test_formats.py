@@ -34,18 +34,19 @@ def test_an_output_folder_still_gives_its_records(run, version):
     assert set(pd.read_parquet(sample / "instances").name) == set(tables["instances"].name)
 
 
-@pytest.mark.parametrize("version", range(1, MODEL_FORMAT + 1))
-def test_a_records_folder_still_finds_and_groups(version):
-    folder = str(SAMPLES / f"model-{version}" / "records")
+def test_a_records_folder_still_finds_and_groups():
+    folder = str(SAMPLES / "model-1" / "records")
     text = "Bolts: 12 mm, red, blue, Type A17, 30 mm, grey, red, Type C52,"
     found = extract(text, ontology=folder, model="none")["instances"]
     assert found[["name", "size"]].values.tolist() == [["Type A17", "12 mm"], ["Type C52", "30 mm"]]
 
 
 @pytest.mark.parametrize("version", range(1, MODEL_FORMAT + 1))
-def test_model_folders_still_give_their_results(monkeypatch, version):
+@pytest.mark.parametrize("precision", ["fp32", "auto"])
+def test_model_folders_still_give_their_results(monkeypatch, version, precision):
     monkeypatch.chdir(SAMPLES / f"model-{version}")  # The cards name their encoder from here.
-    tables = extract("Rosa sold Brill.", annotator="annotator", model="edt", precision="fp32")
+    annotator = "../model-1/annotator"  # Only relation models have changed since.
+    tables = extract("Rosa sold Brill.", annotator=annotator, model="edt", precision=precision)
     assert list(tables["sentences"].heads[0]) == [2, 0, 2, 2]
     facts = tables["relations"][["subject", "subject_type", "relation", "object"]]
     assert facts.values.tolist() == [["Rosa", "WHO", "seller_of", "Brill"]]

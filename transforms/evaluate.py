@@ -11,15 +11,16 @@ import pyarrow as pa
 from model import metrics
 from model.annotator.accuracy import annotator_counts, predicted_tree_counts
 from model.annotator.loading import LazyAnnotator
-from model.metrics import Counts
+from model.metrics import Counts, Outcome
 from model.records.training import LabelledPage
-from schemas.document import Document
+from schemas.document import Document, is_relation
 from schemas.errors import BadInput, RelweaveError
 from schemas.settings import Settings
 from transforms.corpus import annotate_corpus, read_corpus, with_gold_relations
 from transforms.evaluate_records import judge_ontology, overall_scores, values_counts
 from transforms.job import job_ontology
 from transforms.labels import read_labelled
+from transforms.mistakes import write_mistakes
 from transforms.output import Output
 from transforms.read import documents_table
 from transforms.readers.semeval import read_answers
@@ -38,8 +39,12 @@ def evaluate(
     metric: str,
     predictions: str | None = None,
     labels: Sequence[str] = (),
+    output: str | None = None,
 ) -> Report:
-    """Returns precision, recall and F1, overall and under `labels` for each label."""
+    """Returns precision, recall and F1, overall and under `labels` for each label.
+
+    For relations, `output` is a folder for the confusion table and the errors.
+    """
     if metric in ("pairwise", "records", "values"):
         return _records_report(
             *read_labelled(inputs, labels, settings), settings, metric, predictions
@@ -47,13 +52,17 @@ def evaluate(
     if metric in ("attachment", "mentions"):
         return _annotator_report(read_corpus(inputs, settings), settings, metric, predictions)
     if metric == "semeval":
-        return _report(metric, _semeval_counts(inputs, settings, predictions), macro=True)
-    documents = with_gold_relations(read_corpus(inputs, settings), "--input")
-    judged = metrics.judge(
-        documents_table(documents, {}), _relations(documents, settings, predictions)
-    )
-    count = metrics.overlap_counts if metric == "overlap" else metrics.exact_counts
-    return _report(metric, count(judged))
+        documents, outcomes = _semeval_outcomes(inputs, settings, predictions)
+    else:
+        documents = with_gold_relations(read_corpus(inputs, settings), "--input")
+        relations = _relations(documents, settings, predictions)
+        judged = metrics.judge(documents_table(documents, {}), relations)
+        outcomes = list(metrics.outcomes(judged, exact=metric != "overlap"))
+    if output:
+        write_mistakes(outcomes, {each.doc_id: each.text for each in documents}, output)
+    if metric == "semeval":
+        return _report(metric, metrics.semeval_counts(outcomes), macro=True)
+    return _report(metric, metrics.label_counts(outcomes))
 
 
 def _relations(documents: list[Document], settings: Settings, predictions: str | None) -> pa.Table:
@@ -100,9 +109,9 @@ def _check_ids(gold: list[Document], predicted_ids: list[str], predictions: str)
         )
 
 
-def _semeval_counts(
+def _semeval_outcomes(
     inputs: Sequence[str], settings: Settings, predictions: str | None
-) -> dict[str, Counts]:
+) -> tuple[list[Document], list[Outcome]]:
     gold = _answers(inputs, settings)
     predicted = _answers([predictions], settings) if predictions else None
     if gold is None:
@@ -114,10 +123,20 @@ def _semeval_counts(
         raise RelweaveError("An answer key has no sentences for a model to read")
     else:
         documents = [Document(doc_id, "", "") for doc_id in gold]
+    scores = {}
     if predicted is None:
         best_last = _relations(documents, settings, predictions).sort_by("score").to_pydict()
         predicted = dict(zip(best_last["doc_id"], best_last["relation"], strict=True))
-    return metrics.semeval_counts(gold, predicted)
+        scores = dict(zip(best_last["doc_id"], best_last["score"], strict=True))
+    facts = {each.doc_id: fact for each in documents for fact in each.gold_relations or []}
+
+    def stated(label: str | None) -> str | None:
+        return label if is_relation(label) else None
+
+    return documents, [
+        Outcome(id_, stated(label), stated(predicted.get(id_)), facts.get(id_), scores.get(id_))
+        for id_, label in gold.items()
+    ]
 
 
 def _answers(inputs: Sequence[str], settings: Settings) -> dict[str, str] | None:

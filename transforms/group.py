@@ -1,9 +1,7 @@
 """The records stage: a shard's tables in; `values`, `instances` and their `relations` out."""
 
-import gc
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -31,19 +29,6 @@ _DOCUMENT_COLUMNS = ["doc_id", "source", "text", "blocks"]
 _DOCUMENTS_AT_ONCE = 16
 
 
-@contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """The stage makes many small objects and no cycles. Each full collection visits them all."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_without_garbage_collection()
 def group_records(
     tables: Tables, ontology: JobOntology, settings: Settings, source: Source | None = None
 ) -> Tables:

@@ -1,6 +1,8 @@
 """Keeps a document that fails a stage from taking its neighbours with it."""
 
-from collections.abc import Callable, Sequence
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 import pyarrow as pa
@@ -13,6 +15,19 @@ from schemas.tables import REJECTS, Tables, table_of
 Result = TypeVar("Result")
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """A stage makes many small objects and few cycles. Each full collection visits them all."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_garbage_collection()
 def isolate(
     work: Callable[[slice], Result], sources: Sequence[str], doc_ids: Sequence[str], stage: str
 ) -> tuple[list[Result], pa.Table]:

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from model.edt.loading import load_scorer, scorer_folder
+from model.edt.tags import TAG_COLUMNS
 from schemas.errors import RelweaveError
 from schemas.settings import Settings
 from schemas.tables import REJECTS, RELATIONS, Tables
@@ -14,7 +15,7 @@ from transforms.shipping import unpacked
 
 _NEEDED = {
     "documents": ["doc_id", "source", "text"],
-    "sentences": ["doc_id", "start", "end", "words"],
+    "sentences": ["doc_id", "start", "end", "words", *TAG_COLUMNS],
     "pairs": None,
 }
 

@@ -1,7 +1,8 @@
 """`train --method edt` and `annotator`."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 
 import loky
@@ -9,25 +10,29 @@ import torch
 
 from model import store
 from model.annotator.documents import split_documents
-from model.annotator.examples import Example, examples_of
-from model.annotator.loading import LazyAnnotator
+from model.annotator.examples import examples_of, with_trees
+from model.annotator.loading import LazyAnnotator, annotator_folder
 from model.annotator.training import AnnotatorTask
+from model.edt.coverage import coverage
 from model.edt.training import EdtTask
 from model.neural.devices import find_gpus
 from model.neural.training import fit
-from schemas.tables import Tables
+from schemas.card import AnnotatorCard, TrainingOptions
+from schemas.errors import RelweaveError
 from transforms.corpus import annotate_corpus, read_corpus, with_gold_relations
+from transforms.overlap import unseen
 from transforms.storage import Folder
 from transforms.training_job import NetworkPlan, TrainingJob
 
 _LOG = logging.getLogger(__name__)
+_UNUSABLE_SHOWN = 20
+_LEAST_STEPS, _MOST_EPOCHS = {EdtTask: 600, AnnotatorTask: 200}, 40
 
 
 def train_network(job: TrainingJob, plan: NetworkPlan) -> dict[str, float]:
     device = "cuda" if find_gpus(job.settings.device) else "cpu"
-    task = _TASKS[job.method](job, plan)
-    if plan.start_from:
-        task.network.start_from(store.model_folder(plan.start_from))
+    task = task_of(job, plan)
+    options = _suited_options(task, plan)
     _LOG.info("Training on %s sentences, on %s", f"{len(task.pieces.lengths):,}", device)
 
     checkpoint, lasting = store.cache_folder() / "checkpoints" / plan.checkpoint, job.work_folder
@@ -40,8 +45,15 @@ def train_network(job: TrainingJob, plan: NetworkPlan) -> dict[str, float]:
         if lasting:
             lasting.put(plan.checkpoint, checkpoint.read_bytes())
 
-    scores = fit(task, plan.options, device=device, checkpoint=checkpoint, on_checkpoint=keep)
-    provenance, language = job.provenance.with_scores(scores), job.settings.language_code
+    scores = fit(task, options, device=device, checkpoint=checkpoint, on_checkpoint=keep)
+    if isinstance(task, EdtTask):
+        task.calibrate()
+        if task.card.calibration is None:
+            _LOG.info("Scores are not calibrated: that takes a --dev set with some dozen facts")
+        if job.settings.threshold is not None:
+            task.card = task.card.model_copy(update={"threshold": job.settings.threshold})
+    provenance = job.provenance.with_scores(scores).model_copy(update={"training": options})
+    language = job.settings.language_code
     card = task.card.model_copy(update={"provenance": provenance, "language": language})
     store.save_model(job.output, card, task.network.cpu().serialize_weights())
     checkpoint.unlink(missing_ok=True)
@@ -49,27 +61,75 @@ def train_network(job: TrainingJob, plan: NetworkPlan) -> dict[str, float]:
     return scores
 
 
-def _edt_task(job: TrainingJob, plan: NetworkPlan) -> EdtTask:
-    def tables(inputs: Sequence[str], role: str) -> Tables:
-        labelled = with_gold_relations(read_corpus(inputs, job.settings), role)
-        return annotate_corpus(labelled, job.settings)
+def task_of(job: TrainingJob, plan: NetworkPlan) -> EdtTask | AnnotatorTask:
+    task = _TASKS[job.method](job, plan)
+    if plan.start_from:
+        task.network.start_from(store.model_folder(plan.start_from), task.card)
+    return task
 
-    dev = tables(job.dev, "--dev") if job.dev else None
-    weight = plan.options.unlabelled_weight
-    train = tables(job.inputs, "--input")
+
+def _suited_options(task: EdtTask | AnnotatorTask, plan: NetworkPlan) -> TrainingOptions:
+    """Fits the defaults to the data: a few sentences need more epochs."""
+
+    def defaults(options: TrainingOptions, **new: float) -> TrainingOptions:
+        return options.model_copy(update={name: new[name] for name in new.keys() - plan.given})
+
+    options = plan.options
+    if isinstance(task, AnnotatorTask) and task.has_parent:
+        # At the usual rate, the parser forgets.
+        options = defaults(options, learning_rate=5e-4, batch_pieces=512)
+    epoch_steps = sum(1 for _ in task.pieces.batches(options.batch_pieces))
+    wanted = min(_LEAST_STEPS[type(task)] // epoch_steps, _MOST_EPOCHS)
+    return defaults(options, epochs=max(options.epochs, wanted))
+
+
+def _edt_task(job: TrainingJob, plan: NetworkPlan) -> EdtTask:
+    documents = with_gold_relations(read_corpus(job.inputs, job.settings), "--input")
+    dev = None
+    if job.dev:
+        held_out = with_gold_relations(read_corpus(job.dev, job.settings), "--dev")
+        dev = annotate_corpus(unseen(held_out, documents), job.settings)
+    train = annotate_corpus(documents, job.settings)
+    used, unusable = coverage(train)
+    _log_labels(used)
+    if unusable:
+        shown = "".join(f"\n  {reason}" for reason in unusable[:_UNUSABLE_SHOWN])
+        _LOG.warning("%s labelled relations cannot be used:%s", f"{len(unusable):,}", shown)
+    if dev and (new := coverage(dev).used.keys() - used.keys()):
+        _LOG.warning("--dev has labels that --input lacks: %s", ", ".join(sorted(new)))
     # Loading an annotator into this process draws random numbers, and only the first time.
     torch.manual_seed(plan.options.seed)
-    return EdtTask(train, dev, plan.encoder, unlabelled_weight=weight)
+    return EdtTask(train, dev, plan.encoder, plan.options)
 
 
 def _annotator_task(job: TrainingJob, plan: NetworkPlan) -> AnnotatorTask:
-    def examples(inputs: Sequence[str]) -> list[Example]:
-        documents = read_corpus(inputs, job.settings)
-        return examples_of(split_documents(documents, LazyAnnotator(job.settings))[0])
-
-    train, dev = examples(job.inputs), examples(job.dev)
+    """With no treebank, the built-in annotator is the start, and its trees are the ones to keep."""
+    annotator, documents = LazyAnnotator(job.settings), read_corpus(job.inputs, job.settings)
+    held_out = unseen(read_corpus(job.dev, job.settings), documents)
+    train, dev = (
+        examples_of(split_documents(each, annotator)[0]) for each in (documents, held_out)
+    )
+    _log_labels(Counter(span.type for each in train for span in each.mentions))
+    if any(each.sentence.heads and each.sentence.upos for each in train):
+        torch.manual_seed(plan.options.seed)
+        return AnnotatorTask(train, dev, plan.encoder)
+    if not train:
+        raise RelweaveError("No document of --input has a tree or entities with types")
+    parent = annotator_folder(job.settings)
+    encoder = parent and store.card_of(parent, AnnotatorCard).encoder
+    if not encoder or encoder != plan.encoder.model_copy(update={"neurons": encoder.neurons}):
+        raise RelweaveError(
+            "With another encoder or language than the annotator's, training needs tags and "
+            "trees: add a CoNLL-U treebank to --input"
+        )
+    train = with_trees(train, annotator)
     torch.manual_seed(plan.options.seed)
-    return AnnotatorTask(train, dev, plan.encoder)
+    return AnnotatorTask(train, dev, encoder, parent)
+
+
+def _log_labels(counts: Counter[str]) -> None:
+    if counts:
+        _LOG.info("Labels: %s", ", ".join(f"{name} {n:,}" for name, n in counts.most_common()))
 
 
 _TASKS: dict[str, Callable[[TrainingJob, NetworkPlan], EdtTask | AnnotatorTask]] = {

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
+from pathlib import Path
 
 from model import store
 from model.records.ontologies import load_ontology
-from schemas.card import DEFAULT_ENCODER, EncoderSpec, Provenance, TrainingOptions
+from schemas.card import EncoderSpec, NeuralCard, Provenance, TrainingOptions
 from schemas.errors import RelweaveError
 from schemas.ontology import JobOntology
 from schemas.settings import Settings
@@ -30,6 +31,7 @@ class NetworkPlan:
     encoder: EncoderSpec
     options: TrainingOptions
     start_from: str | None
+    given: list[str]  # The options that are no defaults. The others may yet follow the data.
     checkpoint: str  # Only the same files, options and output find it again.
 
 
@@ -61,14 +63,16 @@ def plan_training(
     dev: Sequence[str] = (),
     labels: Sequence[str] = (),
     ontology: Sequence[str] = (),
-    encoder: str = DEFAULT_ENCODER,
+    encoder: str | None = None,
     revision: str | None = None,
     fine_tune: str = "adapters",
     adapter_rank: int | None = None,
+    layers: int | None = None,
+    frozen_layers: int | None = None,
     start_from: str | None = None,
     licence: str = "unspecified",
     command: str = "",
-    **options: float,
+    **options: object,
 ) -> TrainingJob:
     """Takes the options of `pipelines.train`; `options` are the fields of `TrainingOptions`."""
     settings = settings or Settings()
@@ -87,33 +91,56 @@ def plan_training(
     if unknown := options.keys() - TrainingOptions.model_fields.keys():
         raise RelweaveError(f"There is no training option {min(unknown)}")
     epochs, rank, rate, batch_pieces = _DEFAULTS[method]
-    is_full = fine_tune == "full"
-    rate = _FULL_LEARNING_RATE if is_full else rate
+    parent = store.model_folder(start_from) if start_from else None
+    chosen = {"adapter_rank": adapter_rank, "layers": layers, "frozen_layers": frozen_layers}
+    adaptation: dict[str, int | None] = {
+        name: value for name, value in chosen.items() if value is not None
+    }
+    if fine_tune == "full":
+        adaptation["adapter_rank"] = None
+    spec = _encoder(encoder, revision, adaptation, parent, rank)
+    rate = rate if spec.adapter_rank else _FULL_LEARNING_RATE
     usual = {"epochs": epochs, "learning_rate": rate, "batch_pieces": batch_pieces}
     training = TrainingOptions.model_validate(usual | options)
-
-    from model.neural.encoder import pin_encoder
-
-    rank = rank if adapter_rank is None else adapter_rank
-    spec = pin_encoder(encoder, revision, None if is_full else rank)
     store.check_output(output)
-    start = start_from and store.digest(store.model_folder(start_from))
-    lesson = method, [[each.row() for each in files] for files in sources], spec, training, start
+    start = parent and store.digest(parent)
+    given = sorted(options)
+    rows = [[each.row() for each in files] for files in sources]
+    lesson = method, rows, spec, training, given, start
     settings = settings.without_model()
     recipes = itemgetter("read", "annotate")(stage_recipes(settings, job.ontology))
     described = {
         "data": [source.name for source in sources[0]],
         "training": training,
-        "fingerprint": digest(lesson, recipes, settings.language_code, licence),
+        "fingerprint": digest(lesson, recipes, settings.language_code, settings.threshold, licence),
     }
     return replace(
         job,
         settings=settings,
         provenance=provenance.model_copy(update=described),
         network=NetworkPlan(
-            spec, training, start_from, f"{digest(lesson, job.output)}.safetensors"
+            spec, training, start_from, given, f"{digest(lesson, job.output)}.safetensors"
         ),
     )
+
+
+def _encoder(
+    name: str | None,
+    revision: str | None,
+    adaptation: dict[str, int | None],
+    parent: Path | None,
+    usual_rank: int,
+) -> EncoderSpec:
+    """What is not asked for is as in the model to start from, or else the default."""
+    from model.neural.encoder import pin_encoder
+
+    base = EncoderSpec(adapter_rank=usual_rank)
+    if parent:
+        base = store.card_of(parent, NeuralCard).encoder
+    if name or revision:
+        adaptation = base.model_dump(exclude={"name", "revision"}) | adaptation
+        return pin_encoder(name or base.name, revision, **adaptation)
+    return EncoderSpec.model_validate(base.model_dump() | adaptation)
 
 
 def ship_training(job: TrainingJob) -> TrainingJob:

@@ -7,11 +7,13 @@ import sentencex
 from syntok.tokenizer import Tokenizer
 
 from model.annotator.interface import WordSpan
+from model.word_cache import remembering_words
 from schemas.document import PRONOUN, Sentence
 
 _WORDS = Tokenizer(emit_hyphen_or_underscore_sep=True, replace_not_contraction=False)
 _OPENING_QUOTE, _CLOSING_QUOTE = re.compile(r'(?<![^\s(\[])"|“'), re.compile('["”]')
-_DASH = re.compile("([–—])")
+# In the treebanks, a dash always stands alone.
+_CHUNK = re.compile("[–—]|[^ –—]+")
 PRONOUNS = {
     "PRON": frozenset(
         "i me my myself he him his himself she her herself it its itself we us our they them their "
@@ -47,33 +49,41 @@ def _sentence_spans(passage: str) -> list[tuple[int, int]]:
 
 
 def _word_spans(sentence: str, shift: int) -> tuple[list[int], list[int]]:
-    """Splits with syntok, and mends the three ways in which it differs from the treebanks.
-
-    There, a dash always stands alone, "McDonald" and "O'Neil" are whole, and an abbreviation
-    keeps its full stop.
-    """
     starts: list[int] = []
     ends: list[int] = []
-    last = shift + len(sentence.rstrip(" \"'”’)]")) - 1
-    previous = ""
-    for part in _DASH.split(sentence):
-        for token in _WORDS.tokenize(part):
-            word, start = token.value, shift + token.offset
-            if not word:
-                continue
-            if (
-                previous[-1:].isalpha()
-                and ends[-1] == start
-                and (start < last if word == "." else word.lstrip("'’")[:1].isupper())
-                and word.upper().replace("’", "'") not in ("N'T", "'S")
-            ):
-                ends[-1] += len(word)
-            else:
-                starts.append(start)
-                ends.append(start + len(word))
-            previous = word
-        shift += len(part)
+    last = len(sentence.rstrip(" \"'”’)]")) - 1
+    for chunk in _CHUNK.finditer(sentence):
+        first, stop = chunk.span()
+        for start, end in _chunk_spans(chunk[0], min(last, stop) - first):
+            starts.append(shift + first + start)
+            ends.append(shift + first + end)
     return starts, ends
+
+
+@remembering_words
+def _chunk_spans(chunk: str, last: int) -> list[tuple[int, int]]:
+    """Splits with syntok, and mends the ways in which it differs from the treebanks.
+
+    There, "McDonald" and "O'Neil" are whole, and an abbreviation keeps a full stop that comes
+    before `last`, where the sentence ends.
+    """
+    spans: list[tuple[int, int]] = []
+    previous = ""
+    for token in _WORDS.tokenize(chunk):
+        word, start = token.value, token.offset
+        if not word:
+            continue
+        if (
+            previous[-1:].isalpha()
+            and spans[-1][1] == start
+            and (start < last if word == "." else word.lstrip("'’")[:1].isupper())
+            and word.upper().replace("’", "'") not in ("N'T", "'S")
+        ):
+            spans[-1] = spans[-1][0], start + len(word)
+        else:
+            spans.append((start, start + len(word)))
+        previous = word
+    return spans
 
 
 def is_pronoun(text: str, type_: str) -> bool:

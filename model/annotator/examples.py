@@ -1,9 +1,9 @@
 """Labelled sentences, for training and measuring an annotator."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from model.annotator.interface import WordSpan
+from model.annotator.interface import Annotator, WordSpan
 from model.annotator.segmentation import mentions_by_sentence
 from schemas.document import PRONOUN, UNTYPED, Document, Sentence
 
@@ -31,3 +31,13 @@ def examples_of(documents: list[Document]) -> list[Example]:
                 spans = [WordSpan(words.start, words.stop, type_) for words, type_ in covered]
                 examples.append(Example(sentence, spans, known))
     return examples
+
+
+def with_trees(examples: list[Example], annotator: Annotator) -> list[Example]:
+    """Takes an annotator's tags and trees for gold."""
+    analyses = annotator.analyse([each.sentence.words for each in examples])
+    sentences = (
+        replace(example.sentence, upos=found.upos, heads=found.heads, deprels=found.deprels)
+        for example, found in zip(examples, analyses, strict=True)
+    )
+    return [replace(each, sentence=next(sentences)) for each in examples]

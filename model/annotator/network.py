@@ -30,20 +30,13 @@ class AnnotatorNetwork(Network):
             nn.Linear(_ARC_WIDTH, len(card.deprels)),
         )
 
-    def forward(
-        self,
-        piece_ids: Tensor,
-        piece_shapes: Tensor,
-        piece_mask: Tensor,
-        word_pieces: Tensor,
-        word_mask: Tensor,
-    ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    def heads(self, words: Tensor, word_mask: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """Returns UPOS, arc, relation and mention scores, each (sentences, words, choices).
 
         The arcs are biaffine (Dozat and Manning 2017). A word's choices are the words of its
         sentence, and choosing itself makes it the root.
         """
-        words = self.dropout(self.encoder(piece_ids, piece_shapes, piece_mask, word_pieces))
+        words = self.dropout(words)
         heads = self.as_head(words)
         position = torch.arange(words.shape[1], device=words.device)
         offset = (position - position[:, None]).clamp(-_MAX_OFFSET, _MAX_OFFSET) + _MAX_OFFSET

@@ -1,41 +1,54 @@
 """Trains the built-in annotator on treebanks and entity corpora together."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import safetensors.torch
 import torch
 from torch import Tensor
 
-from model import ragged
+from model import ragged, store
 from model.annotator.accuracy import given_word_counts
 from model.annotator.builtin import BuiltinAnnotator
 from model.annotator.examples import Example
 from model.annotator.network import AnnotatorNetwork
 from model.metrics import Counts
 from model.neural.network import HIDDEN
+from model.neural.pieces import CASELESS, LOWER, SHAPES, UPPER
 from model.neural.runtime import Runtime
 from model.ragged import Array
-from schemas.card import AnnotatorCard, EncoderSpec
-from schemas.errors import RelweaveError
+from schemas.card import WEIGHTS_FILE, AnnotatorCard, EncoderSpec
 
 _UNKNOWN = -100
+_LOWERED_SHARE, _RAISED_SHARE = 0.16, 0.08
 
 
 class AnnotatorTask:
-    def __init__(self, train: list[Example], dev: list[Example], encoder: EncoderSpec) -> None:
-        if not any(example.sentence.heads and example.sentence.upos for example in train):
-            raise RelweaveError(
-                "The annotator needs tags and trees: add a CoNLL-U treebank to --input"
-            )
+    def __init__(
+        self,
+        train: list[Example],
+        dev: list[Example],
+        encoder: EncoderSpec,
+        parent: Path | None = None,
+    ) -> None:
+        """`parent` is an annotator to go on from, with new mention types."""
         sentences = [example.sentence for example in train]
+        before = parent and store.card_of(parent, AnnotatorCard)
+        deprels = _distinct([["root", "dep"], *(each.deprels or [] for each in sentences)])
         self.card = AnnotatorCard(
             encoder=encoder,
-            upos=_distinct(sentence.upos or [] for sentence in sentences),
-            deprels=_distinct([["root", "dep"], *(each.deprels or [] for each in sentences)]),
+            upos=before.upos if before else _distinct(each.upos or [] for each in sentences),
+            deprels=before.deprels if before else deprels,
             mention_types=_distinct(example.labelled_types for example in train),
         )
         self.network = AnnotatorNetwork(self.card)
+        self.has_parent = parent is not None
+        if parent:
+            weights = safetensors.torch.load_file(parent / WEIGHTS_FILE).items()
+            kept = {name: each for name, each in weights if not name.startswith("mention_tags")}
+            self.network.load_state_dict(kept, strict=False)
         self._runtime = Runtime.of(self.network)
         self.pieces = self._runtime.split(pa.array([sentence.words for sentence in sentences]))
         self._dev = dev
@@ -47,6 +60,7 @@ class AnnotatorTask:
         words = ragged.ranges(self.pieces.sentence_bounds[sentences], inputs["word_mask"].sum(1))
         gold = self.network.tensors({name: rows[words] for name, rows in self._gold.items()})
         tensors = self.network.tensors(inputs)
+        tensors["piece_shapes"] = _some_in_one_case(tensors["piece_shapes"])
         *choices, tags = (
             scores[tensors["word_mask"]].float() for scores in self.network(**tensors)
         )
@@ -86,6 +100,13 @@ class AnnotatorTask:
                 possible[start, 1 + types.index(type_)] = True
                 possible[start + 1 : stop, 1 + len(types) + types.index(type_)] = True
         return possible
+
+
+def _some_in_one_case(shapes: Tensor) -> Tensor:
+    """Shows some rows as all lower-case or all capitals, so that names are found in such text."""
+    chance, case = torch.rand(len(shapes), 1, 1, device=shapes.device), shapes % SHAPES
+    changes = (chance < _LOWERED_SHARE + _RAISED_SHARE) & (case >= LOWER) & (case < CASELESS)
+    return shapes + changes * (torch.where(chance < _LOWERED_SHARE, LOWER, UPPER) - case)
 
 
 def _distinct(groups: Iterable[Iterable[str]]) -> list[str]:

@@ -35,6 +35,8 @@ def load_scorer(settings: Settings) -> EdtScorer | None:
     if folder is None:
         return None
     card = store.card_of(folder, EdtCard)
+    if settings.threshold is not None:
+        card = card.model_copy(update={"threshold": settings.threshold})
     return EdtScorer(
         card, load_runtime(folder, device=settings.device, precision=settings.precision)
     )

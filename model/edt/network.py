@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from model.edt.tags import TAG_COLUMNS
 from model.neural.network import HIDDEN, Network
 from model.neural.pieces import Inputs
 from schemas.card import EdtCard
@@ -15,9 +16,11 @@ _MAX_DISTANCE = 12
 
 class EdtNetwork(Network):
     def __init__(self, card: EdtCard) -> None:
-        super().__init__(card.encoder)
+        super().__init__(card.encoder, len(card.word_tags))
         width = self.encoder.width
         head_width = min(width, _HEAD_WIDTH)
+        self.without = card.without
+        self._shape_columns = 1 + len(TAG_COLUMNS) * bool(card.word_tags)
         self.dropout = nn.Dropout(0.1)
         self.query = nn.Linear(width, width, bias=False)
         self.entity = nn.Sequential(nn.Linear(2 * width, head_width), nn.GELU(), self.dropout)
@@ -31,19 +34,20 @@ class EdtNetwork(Network):
         self.relations = nn.Sequential(
             nn.GELU(), self.dropout, nn.Linear(head_width, 1 + len(card.labels))
         )
+        self.types = nn.Embedding(1 + len(card.mention_tags), width) if card.mention_tags else None
         with torch.no_grad():
+            if self.types:
+                self.types.weight.mul_(0.1)
             # Start by attending to the path between the two mentions.
             self.distances.weight.mul_(0.1)[:, 0] = -torch.arange(_MAX_DISTANCE + 1) / 2
             self.distance_score.weight[0, 0] = 1
 
-    def forward(
+    def heads(
         self,
-        piece_ids: Tensor,
-        piece_shapes: Tensor,
-        piece_mask: Tensor,
-        word_pieces: Tensor,
+        words: Tensor,
         word_mask: Tensor,
         distances: Tensor,
+        types: Tensor,
         subjects: Tensor,
         objects: Tensor,
         pair_cells: Tensor,
@@ -52,20 +56,25 @@ class EdtNetwork(Network):
 
         Args:
             distances: (sentences, mentions, words), 0 inside the mention.
+            types: (sentences, mentions), places in the card's `mention_tags` from 1.
             subjects: (sentences, pairs a sentence), positions in the flattened mentions.
             objects: Likewise.
             pair_cells: (pairs), the cells of the flattened `subjects` that are not padding.
         """
-        words = self.dropout(self.encoder(piece_ids, piece_shapes, piece_mask, word_pieces))
+        words = self.dropout(words)
         padding = ~word_mask[:, None]
         inside = distances == 0
 
         # Once a mention.
         share = inside.to(words.dtype)
         mean = share @ words / share.sum(-1, keepdim=True).clamp_min(1)  # Eq. 1
+        if self.types:
+            mean = mean + self.types(types)
         scores = self.query(mean) @ words.transpose(1, 2) * words.shape[-1] ** -0.5  # Eq. 4
         graph = scores.masked_fill(inside | padding, HIDDEN).softmax(-1)  # Eq. 3
         graph = graph.masked_fill(padding, 0) @ words  # Eq. 2
+        if "graph_attention" in self.without:
+            graph = torch.zeros_like(graph)
         entities = self.entity(torch.cat([mean, graph], -1)).flatten(0, 1)  # Eq. 9
         by_distance = self.distance_score(self.distances.weight)  # Eq. 8
         nearness = _rows(by_distance, distances.clamp_max(_MAX_DISTANCE))[..., 0]
@@ -74,6 +83,8 @@ class EdtNetwork(Network):
         # Once a pair.
         beta = (_rows(nearness, subjects) + _rows(nearness, objects)).softmax(-1)  # Eq. 6 and 7
         shared = _rows((beta @ words).flatten(0, 1), pair_cells)  # Eq. 5
+        if "distance_attention" in self.without:
+            shared = torch.zeros_like(shared)
         logits = self.relations(  # Eq. 10, with a hidden layer
             _rows(self.as_subject(entities), subjects.flatten()[pair_cells])
             + _rows(self.as_object(entities), objects.flatten()[pair_cells])
@@ -85,6 +96,8 @@ class EdtNetwork(Network):
         sentences, length = words["word_mask"].shape
         return {
             **words,
+            "piece_shapes": words["piece_shapes"].repeat(self._shape_columns, axis=-1),
+            "types": np.zeros((sentences, 5), dtype=np.int64),
             "distances": np.zeros((sentences, 5, length), dtype=np.int64),
             "subjects": np.zeros((sentences, 7), dtype=np.int64),
             "objects": np.ones((sentences, 7), dtype=np.int64),

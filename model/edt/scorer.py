@@ -20,27 +20,38 @@ class EdtScorer:
 
     def relations(self, tables: Tables) -> pa.Table:
         """Makes `relations` from `documents`, `sentences` and `pairs`."""
-        possible = self._fits(tables["pairs"], "subject") & self._fits(tables["pairs"], "object")
-        wanted = possible.any(axis=1)
-        if not wanted.any():
+        rows, margins = self.candidates(tables)
+        if calibration := self._card.calibration:
+            margins = margins * calibration.slope + calibration.intercept
+        scores = expit(margins)
+        stated, labels = np.nonzero(scores > self._card.threshold)
+        if not len(stated):
             return RELATIONS.empty_table()
-        pairs = tables["pairs"].filter(wanted)
-        scores = self.scores(tables["sentences"], pairs) * possible[wanted]
-        stated = scores > self._card.threshold
-        if self._card.one_label_a_pair:
-            stated &= np.arange(scores.shape[1]) == scores.argmax(axis=1)[:, None]
-        rows, labels = np.nonzero(stated)
         names = pa.array(self._card.labels).take(labels)
-        return _relations_table(tables, pairs.take(rows), names, scores[stated])
+        return _relations_table(
+            tables, tables["pairs"].take(rows[stated]), names, scores[stated, labels]
+        )
 
-    def scores(self, sentences: pa.Table, pairs: pa.Table) -> Array:
-        """Returns (pairs, labels), from 0 to 1. At 0.5, a label equals the adaptive threshold."""
-        batches = PairBatches(sentences, pairs, self._runtime.split)
-        margins = np.zeros((len(pairs), len(self._card.labels)))
-        results = self._runtime.run_batches(batches.pieces, lambda batch: batches.inputs(batch)[0])
-        for batch, _, outputs in results:
-            (margins[batches.rows(batch)],) = outputs
-        return expit(margins)
+    def candidates(self, tables: Tables) -> tuple[Array, Array]:
+        """Returns the rows of `pairs` that can have a label, and (rows, labels) margins.
+
+        A margin is a logit less the adaptive threshold, or minus infinity if it is ruled out.
+        """
+        possible = self._fits(tables["pairs"], "subject") & self._fits(tables["pairs"], "object")
+        rows = np.flatnonzero(possible.any(axis=1))
+        margins = np.zeros((len(rows), len(self._card.labels)))
+        if len(rows):
+            pairs = tables["pairs"].take(rows)
+            batches = PairBatches(tables["sentences"], pairs, self._runtime.split, self._card)
+            results = self._runtime.run_batches(
+                batches.pieces, lambda each: batches.inputs(each)[0]
+            )
+            for batch, _, outputs in results:
+                (margins[batches.rows(batch)],) = outputs
+        margins[~possible[rows]] = -np.inf
+        if self._card.one_label_a_pair:
+            margins[np.arange(margins.shape[1]) != margins.argmax(axis=1)[:, None]] = -np.inf
+        return rows, margins
 
     def _fits(self, pairs: pa.Table, role: str) -> Array:
         """Returns (pairs, labels): whether the mention's type can play that role."""

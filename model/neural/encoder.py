@@ -9,7 +9,8 @@ import transformers
 from torch import Tensor, nn
 
 from model import store
-from model.neural.pieces import SHAPES, Vocabulary
+from model.neural.neurons import keep_neurons
+from model.neural.pieces import FIRST_TAG, Vocabulary
 from schemas.card import DEFAULT_ENCODER, DEFAULT_REVISION, EncoderSpec
 from schemas.errors import RelweaveError, explain
 
@@ -17,7 +18,7 @@ from schemas.errors import RelweaveError, explain
 _MAX_WINDOW = 128
 
 
-def pin_encoder(name: str, revision: str | None, adapter_rank: int | None) -> EncoderSpec:
+def pin_encoder(name: str, revision: str | None, **adaptation: object) -> EncoderSpec:
     """Fixes a hub encoder to one commit, or a local one to its absolute path."""
     if Path(name).is_dir():
         name, revision = str(Path(name).resolve()), None
@@ -29,11 +30,11 @@ def pin_encoder(name: str, revision: str | None, adapter_rank: int | None) -> En
         except Exception as error:  # The hub client has no common base class for its errors.
             raise RelweaveError(f"Cannot get the encoder {name}: {explain(error)}") from error
         revision = Path(config).parent.name
-    return EncoderSpec(name=name, revision=revision, adapter_rank=adapter_rank)
+    return EncoderSpec(name=name, revision=revision, **adaptation)
 
 
 class WordEncoder(nn.Module):
-    def __init__(self, spec: EncoderSpec) -> None:
+    def __init__(self, spec: EncoderSpec, tags: int = 0) -> None:
         super().__init__()
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
@@ -42,8 +43,16 @@ class WordEncoder(nn.Module):
         name, revision = (str(shipped), None) if shipped.is_dir() else (spec.name, spec.revision)
         try:
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=revision)
+            config = transformers.AutoConfig.from_pretrained(name, revision=revision)
+            if spec.layers:
+                if spec.layers > config.num_hidden_layers:
+                    raise ValueError(f"it has only {config.num_hidden_layers} layers")
+                config.num_hidden_layers = spec.layers
+            if spec.frozen_layers and spec.frozen_layers >= config.num_hidden_layers:
+                raise ValueError(f"all its {config.num_hidden_layers} layers would be frozen")
             self.transformer = transformers.AutoModel.from_pretrained(
                 name,
+                config=config,
                 revision=revision,
                 dtype=torch.float32,
                 attn_implementation=None if torch.cuda.is_available() else "eager",
@@ -55,17 +64,38 @@ class WordEncoder(nn.Module):
         self.width: int = self.transformer.config.hidden_size
         self.vocabulary = _vocabulary(tokenizer, self.transformer.config)
         # One row for each shape of word, and as many again for pieces that continue a word.
+        # A network's own tags follow, after a row for an unknown one.
         self.shapes = nn.Embedding(
-            2 * SHAPES, self.transformer.get_input_embeddings().embedding_dim
+            FIRST_TAG + bool(tags) + tags, self.transformer.get_input_embeddings().embedding_dim
         )
         nn.init.zeros_(self.shapes.weight)
-        if spec.adapter_rank:
-            rank = spec.adapter_rank
-            adapters = peft.LoraConfig(r=rank, lora_alpha=rank, target_modules="all-linear")
-            peft.inject_adapter_in_model(adapters, self.transformer)
-            for module in self.transformer.modules():
-                if isinstance(module, nn.LayerNorm):
-                    module.requires_grad_(True)
+        if spec.neurons:
+            keep_neurons(self.transformer, spec.neurons)
+        self._adapt(spec)
+
+    def _adapt(self, spec: EncoderSpec) -> None:
+        """Chooses the weights to train. Under frozen layers, shapes and tags stay zero too."""
+        self._trains_input = not spec.frozen_layers
+        trained: nn.Module = self.transformer
+        if spec.frozen_layers:
+            stack = next(each for each in trained.modules() if isinstance(each, nn.ModuleList))
+            trained = stack[spec.frozen_layers :]
+        parts = set(trained.modules())
+        self.transformer.requires_grad_(False)
+        if not spec.adapter_rank:
+            trained.requires_grad_(True)
+            return
+        linear = [
+            name
+            for name, module in self.transformer.named_modules()
+            if module in parts and isinstance(module, nn.Linear)
+        ]
+        rank = spec.adapter_rank
+        adapters = peft.LoraConfig(r=rank, lora_alpha=rank, target_modules=linear)
+        peft.inject_adapter_in_model(adapters, self.transformer)
+        for module in parts:
+            if isinstance(module, nn.LayerNorm):
+                module.requires_grad_(True)
 
     def merge_adapters(self) -> None:
         """Folds the adapters into the encoder's weights, so that they cost nothing to run."""
@@ -80,13 +110,15 @@ class WordEncoder(nn.Module):
         """Returns (sentences, words, width): the mean of each word's first and last piece.
 
         Args:
-            piece_ids: (rows, pieces), as are `piece_shapes` and `piece_mask`.
+            piece_ids: (rows, pieces), as is `piece_mask`.
+            piece_shapes: (rows, pieces, any number), each piece's shape and tags.
             word_pieces: (sentences, words, 2), positions in the flattened rows.
         """
-        embedded = self.transformer.get_input_embeddings()(piece_ids) + self.shapes(piece_shapes)
-        hidden = self.transformer(inputs_embeds=embedded, attention_mask=piece_mask)[0].flatten(
-            0, 1
-        )
+        shapes = self.shapes(piece_shapes).sum(-2)
+        embedded = self.transformer.get_input_embeddings()(piece_ids)
+        embedded = embedded + (shapes if self._trains_input else shapes.detach())
+        hidden = self.transformer(inputs_embeds=embedded, attention_mask=piece_mask)[0]
+        hidden = hidden.flatten(0, 1)
         first, last = (nn.functional.embedding(word_pieces[..., end], hidden) for end in (0, 1))
         return (first + last) * 0.5
 

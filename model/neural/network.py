@@ -1,5 +1,6 @@
 """The base of every neural model: an encoder with heads, which can be saved, loaded and run."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import safetensors.torch
@@ -8,22 +9,29 @@ from torch import Tensor, nn
 
 from model import store
 from model.neural.encoder import WordEncoder
-from model.neural.pieces import Inputs
+from model.neural.pieces import ENCODER_INPUTS, FIRST_TAG, Inputs
 from model.ragged import Array
 from schemas.card import WEIGHTS_FILE, EncoderSpec, NeuralCard
 from schemas.errors import RelweaveError, explain
 
 # Hides a cell from a softmax. Unlike infinity, it is safe when all cells are hidden and in fp16.
 HIDDEN = -1e4
+_NOT_STRUCTURE = {"format_version", "language", "provenance", "calibration", "threshold"}
 
 
 class Network(nn.Module):
-    """Subclasses take named tensors in `forward`, and return a tuple of tensors."""
+    """Subclasses define `heads`: from `words` and other named tensors to a tuple of tensors."""
 
-    def __init__(self, spec: EncoderSpec) -> None:
+    heads: Callable[..., tuple[Tensor, ...]]
+
+    def __init__(self, spec: EncoderSpec, tags: int = 0) -> None:
         super().__init__()
         self.spec = spec
-        self.encoder = WordEncoder(spec)
+        self.encoder = WordEncoder(spec, tags)
+
+    def forward(self, **inputs: Tensor) -> tuple[Tensor, ...]:
+        words = self.encoder(**{name: inputs.pop(name) for name in ENCODER_INPUTS})
+        return self.heads(words, **inputs)
 
     def example_inputs(self, words: Inputs) -> Inputs:
         """Completes a batch of words into inputs for `forward`, for tracing."""
@@ -50,12 +58,21 @@ class Network(nn.Module):
         except (OSError, ValueError, RuntimeError, safetensors.SafetensorError) as error:
             raise RelweaveError(f"Cannot load {path}: {explain(error)}") from error
 
-    def start_from(self, folder: Path) -> None:
-        """Takes the encoder's trained weights from another model. The heads stay new."""
-        if (other := store.card_of(folder, NeuralCard).encoder) != self.spec:
-            raise RelweaveError(f"Cannot start from {folder}, whose encoder differs: {other}")
+    def start_from(self, folder: Path, card: NeuralCard) -> None:
+        """Takes another model's encoder, and its heads too if it has this one's `card`."""
+        other = store.card_of(folder, NeuralCard)
+        if other.encoder != self.spec:
+            raise RelweaveError(
+                f"Cannot start from {folder}, whose encoder differs: {other.encoder}"
+            )
+        if other.model_dump(exclude=_NOT_STRUCTURE) == card.model_dump(exclude=_NOT_STRUCTURE):
+            self.load_weights(folder)
+            return
         weights = safetensors.torch.load_file(folder / WEIGHTS_FILE).items()
         shared = {name: weight for name, weight in weights if name.startswith("encoder.")}
+        # Its tags, if it has any, are numbered differently.
+        shapes = shared.pop("encoder.shapes.weight")[:FIRST_TAG]
+        self.encoder.shapes.weight.data[:FIRST_TAG] = shapes
         self.load_state_dict(shared, strict=False)
 
     def tensors(self, arrays: Inputs) -> dict[str, Tensor]:

@@ -1,7 +1,8 @@
 """Turns words into padded batches of word pieces, with no Python work for each word."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -10,12 +11,16 @@ from tokenizers import Tokenizer
 
 from model import ragged
 from model.ragged import Array
+from model.word_cache import remembering_words
 
 SHAPES = 6
+LOWER, TITLE, UPPER, MIXED, CASELESS = range(1, SHAPES)
+FIRST_TAG = 2 * SHAPES
 # A longer word, such as a URL, is read from its first pieces and its last one.
 MAX_WORD_PIECES = 16
 
 Inputs = dict[str, Array]
+ENCODER_INPUTS = ("piece_ids", "piece_shapes", "piece_mask", "word_pieces")
 
 
 @dataclass(frozen=True)
@@ -36,7 +41,7 @@ class Pieces:
 
     vocabulary: Vocabulary
     ids: Array
-    shapes: Array
+    shapes: Array  # (pieces, 1), or with more columns for tags.
     word_bounds: Array  # Where each word starts in `ids`.
     sentence_bounds: Array  # Where each sentence starts in `word_bounds`.
 
@@ -48,6 +53,11 @@ class Pieces:
     def row_lengths(self) -> Array:
         """With the encoder's special pieces."""
         return self.lengths + len(self.vocabulary.prefix) + len(self.vocabulary.suffix)
+
+    def tagged(self, tags: Array) -> "Pieces":
+        """Gives each piece the tags of its word, which are (words, any number)."""
+        own = np.repeat(FIRST_TAG + tags, np.diff(self.word_bounds), axis=0)
+        return replace(self, shapes=np.hstack([self.shapes, own]))
 
     def batches(self, budget: int, shuffle: np.random.Generator | None = None) -> Iterator[Array]:
         """Yields sentence numbers, sorted by length, in batches of about `budget` padded pieces."""
@@ -102,44 +112,52 @@ class Pieces:
 class PieceSplitter:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self._tokenizer = Tokenizer.from_str(vocabulary.tokenizer_json)
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
-        self._tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is only text.
+        self._spell = _speller(vocabulary.tokenizer_json, vocabulary.unknown_id)
 
     def __call__(self, sentences: pa.ListArray) -> Pieces:
-        """Splits lists of words. Each distinct word goes through the tokenizer once."""
+        """Splits lists of words."""
         encoded = pc.dictionary_encode(sentences.flatten())
         distinct = encoded.dictionary.to_pylist()
-        # The space marks the start of a word for byte-level tokenizers.
-        encodings = self._tokenizer.encode_batch_fast(
-            [" " + word for word in distinct], add_special_tokens=False
-        )
-        spellings = pa.array([self._bounded(each.ids) for each in encodings], pa.list_(pa.int64()))
+        spellings = pa.array(list(map(self._spell, distinct)), pa.list_(pa.int64()))
         words = encoded.indices.to_numpy()
         spelt = spellings.take(words)
         counts = spelt.value_lengths().to_numpy()
         shapes = np.array([_shape(word) for word in distinct], dtype=np.int64)
+        continues = ragged.positions(counts) > 0
         return Pieces(
             vocabulary=self.vocabulary,
             ids=spelt.flatten().to_numpy(),
-            shapes=np.repeat(shapes[words], counts) + SHAPES * (ragged.positions(counts) > 0),
+            shapes=(np.repeat(shapes[words], counts) + SHAPES * continues)[:, None],
             word_bounds=ragged.offsets(counts),
             sentence_bounds=ragged.offsets(sentences.value_lengths().to_numpy()),
         )
 
-    def _bounded(self, ids: list[int]) -> list[int]:
+
+@lru_cache(maxsize=4)
+def _speller(tokenizer_json: str, unknown_id: int) -> Callable[[str], list[int]]:
+    """Models with one tokenizer share its memory of recent words."""
+    tokenizer = Tokenizer.from_str(tokenizer_json)
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is only text.
+
+    @remembering_words
+    def spell(word: str) -> list[int]:
+        # The space marks the start of a word for byte-level tokenizers.
+        ids: list[int] = tokenizer.encode(" " + word, add_special_tokens=False).ids
         if len(ids) > MAX_WORD_PIECES:
             return ids[: MAX_WORD_PIECES - 1] + ids[-1:]
-        return ids or [self.vocabulary.unknown_id]
+        return ids or [unknown_id]
+
+    return spell
 
 
 def _shape(word: str) -> int:
     """Letter case, which an uncased encoder cannot see. Zero is kept for special pieces."""
     if word.islower():
-        return 1
+        return LOWER
     if word.istitle():
-        return 2
+        return TITLE
     if word.isupper():
-        return 3
-    return 4 if word.lower() != word else 5
+        return UPPER
+    return MIXED if word.lower() != word else CASELESS

@@ -92,7 +92,8 @@ def fit(
     progress, best = _resume(checkpoint, network, optimizer)
     epoch_steps = sum(1 for _ in task.pieces.batches(options.batch_pieces))
     steps = epoch_steps * options.epochs
-    backward = _Backward(task, _half_precision(device))
+    precision = _half_precision(network, device)
+    backward = _Backward(task, precision)
     saved_at = time.monotonic()
 
     for epoch in range(progress.step // epoch_steps, options.epochs):
@@ -117,7 +118,8 @@ def fit(
             progress.step += 1
 
         network.eval()
-        scores = task.dev_scores()
+        with precision():
+            scores = task.dev_scores()
         if sum(scores.values()) >= sum(progress.best_scores.values()):
             progress.best_scores = scores
             best = {name: weight.detach().cpu().clone() for name, weight in weights.items()}
@@ -128,7 +130,7 @@ def fit(
         _LOG.info("Epoch %d of %d: loss %.4f%s", epoch + 1, options.epochs, np.mean(losses), shown)
 
     network.load_state_dict(best, strict=False)
-    network.eval()
+    network.float().eval()
     return progress.best_scores
 
 
@@ -140,12 +142,15 @@ def _optimizer(weights: dict[str, Tensor], rate: float) -> torch.optim.AdamW:
     return torch.optim.AdamW(groups, lr=rate, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
 
 
-def _half_precision(device: str) -> Callable[[], torch.autocast]:
+def _half_precision(network: Network, device: str) -> Callable[[], torch.autocast]:
     """Uses bfloat16 only where the hardware has it: emulated, it is slower than fp32."""
     if device == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    for module in network.modules():
+        if native and isinstance(module, torch.nn.Linear) and not module.weight.requires_grad:
+            module.bfloat16()  # Autocast would convert frozen weights again at every step.
     return lambda: torch.autocast(device, torch.bfloat16, enabled=native)
 
 

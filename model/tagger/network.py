@@ -3,7 +3,6 @@
 from torch import Tensor, nn
 
 from model.neural.network import Network
-from model.neural.pieces import Inputs
 from schemas.card import TaggerCard
 
 
@@ -12,12 +11,6 @@ class TaggerNetwork(Network):
         super().__init__(card.encoder)
         self.tags = nn.Sequential(nn.Dropout(0.1), nn.Linear(self.encoder.width, len(card.tags)))
 
-    def example_inputs(self, words: Inputs) -> Inputs:
-        return {name: array for name, array in words.items() if name != "word_mask"}
-
-    def forward(
-        self, piece_ids: Tensor, piece_shapes: Tensor, piece_mask: Tensor, word_pieces: Tensor
-    ) -> tuple[Tensor]:
+    def heads(self, words: Tensor, word_mask: Tensor) -> tuple[Tensor]:
         """Returns the log-probability of each tag, as (sentences, words, tags)."""
-        words = self.encoder(piece_ids, piece_shapes, piece_mask, word_pieces)
         return (self.tags(words).log_softmax(-1),)

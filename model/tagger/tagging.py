@@ -1,6 +1,6 @@
 """Tags the names, addresses, phone numbers, hours and prices of a page's entries."""
 
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -44,11 +44,10 @@ class Tagger:
         bounds = [*range(0, len(stream.words), _STRETCH_WORDS), len(stream.words)]
         pieces = self._runtime.split(pa.array([stream.words[a:b] for a, b in pairwise(bounds)]))
         scores = np.zeros((len(stream.words), len(self._tags)), dtype=np.float32)
-        for batch in pieces.batches(self._runtime.batch_pieces):
-            inputs = pieces.inputs(batch, _OVERLAP)
-            mask = inputs.pop("word_mask")
-            words = ragged.ranges(pieces.sentence_bounds[batch], mask.sum(axis=1))
-            scores[words] = self._runtime.run(inputs)[0][mask]
+        results = self._runtime.run_batches(pieces, partial(pieces.inputs, overlap=_OVERLAP))
+        for batch, inputs, (tags,) in results:
+            mask = inputs["word_mask"]
+            scores[ragged.ranges(pieces.sentence_bounds[batch], mask.sum(axis=1))] = tags[mask]
         # No value runs through a word that is surely outside all, so paths can be cut there.
         is_text = stream.is_text
         scores = scores[is_text]

@@ -101,7 +101,7 @@ def test_both_task_managers_make_the_tables_of_direct_runner(
     busy = {each["taskmanager-id"] for each in subtasks if each["metrics"]["read-records"]}
     assert len(busy) == 2
     for home in map(cluster.home, cluster.task_managers):
-        assert len(list(home.glob("cache/compiled/*/network.onnx"))) == 3
+        assert len(list(home.glob("cache/compiled/*/heads.onnx"))) == 3
         assert not (home / "hub").exists()
 
 

@@ -5,6 +5,7 @@ from importlib.resources import files
 import numpy as np
 import pytest
 import torch
+from scipy.special import expit
 
 from model.edt.loading import load_scorer
 from schemas.settings import Settings
@@ -41,9 +42,10 @@ def overlap(left, right, columns):
 # Half precision has three digits, and a near tie may then fall the other way.
 @pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 1e-3), ("auto", 3e-2)])
 def test_scores(reference, precision, tolerance):
-    tables = reference["sentences"], reference["pairs"]
-    found = load_scorer(Settings(device="cuda", precision=precision)).scores(*tables)
-    expected = load_scorer(REFERENCE).scores(*tables)
+    found, expected = (
+        expit(load_scorer(settings).candidates(reference)[1])
+        for settings in (Settings(device="cuda", precision=precision), REFERENCE)
+    )
     assert (expected > 0.5).any()
     np.testing.assert_allclose(found, expected, atol=tolerance, equal_nan=False)
 

@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 import torch
+from scipy.special import expit
 
 from model import store
 from model.edt.batches import PairBatches
@@ -32,10 +33,16 @@ def tables_of(texts):
     return annotate([Document(str(n), "s", text) for n, text in enumerate(texts)], Settings())[0]
 
 
-def one_pair_by_the_equations(network, words, subject_distances, object_distances):
-    def entity(distances):
+def scores_of(folder, runtime, tables):
+    """Each pair's uncalibrated score for each label, whatever its types."""
+    card = store.read_card(folder).model_copy(update={"argument_types": {}})
+    return expit(EdtScorer(card, runtime).candidates(tables)[1])
+
+
+def one_pair_by_the_equations(network, words, types, subject_distances, object_distances):
+    def entity(distances, type_):
         inside = torch.tensor(distances) == 0
-        mean = words[inside].mean(0)
+        mean = words[inside].mean(0) + network.types.weight[type_]
         alpha = (words[~inside] @ network.query(mean) / math.sqrt(len(mean))).softmax(0)
         return network.entity(torch.cat([mean, alpha @ words[~inside]]))
 
@@ -45,8 +52,8 @@ def one_pair_by_the_equations(network, words, subject_distances, object_distance
 
     both = beta(subject_distances) * beta(object_distances)
     logits = network.relations(
-        network.as_subject(entity(subject_distances))
-        + network.as_object(entity(object_distances))
+        network.as_subject(entity(subject_distances, types[0]))
+        + network.as_object(entity(object_distances, types[1]))
         + network.between(both / both.sum() @ words)
     )
     return torch.sigmoid(logits[1:] - logits[0]).tolist()
@@ -55,15 +62,21 @@ def one_pair_by_the_equations(network, words, subject_distances, object_distance
 @torch.no_grad()
 def test_bulk_scores_equal_the_equations_applied_to_one_pair_at_a_time(general):
     network, tables = load_network(general), tables_of(TEXTS)
-    runtime = Runtime.of(network)
-    bulk = EdtScorer(store.read_card(general), runtime).scores(tables["sentences"], tables["pairs"])
+    runtime, card = Runtime.of(network), store.read_card(general)
+    bulk = scores_of(general, runtime, tables)
     assert len(bulk) > 30
     for row, pair in enumerate(tables["pairs"].to_pylist()):
-        alone = PairBatches(tables["sentences"], tables["pairs"][row : row + 1], runtime.split)
+        alone = PairBatches(
+            tables["sentences"], tables["pairs"][row : row + 1], runtime.split, card
+        )
         inputs = network.tensors(alone.pieces.inputs(np.array([0])))
         del inputs["word_mask"]
         distances = pair["subject_distances"], pair["object_distances"]
-        expected = one_pair_by_the_equations(network, network.encoder(**inputs)[0], *distances)
+        types = [
+            1 + card.mention_tags.index(pair[f"{role}_type"]) for role in ("subject", "object")
+        ]
+        words = network.encoder(**inputs)[0]
+        expected = one_pair_by_the_equations(network, words, types, *distances)
         assert bulk[row] == pytest.approx(expected, abs=1e-4)
 
 
@@ -84,10 +97,7 @@ def test_one_encoder_pass_a_sentence_and_none_without_a_possible_pair(general):
 def test_int8_is_close_to_fp32_and_does_not_depend_on_the_batch(general):
     def scores(texts, precision):
         runtime = load_runtime(general, device="cpu", precision=precision)
-        tables = tables_of(texts)
-        return EdtScorer(store.read_card(general), runtime).scores(
-            tables["sentences"], tables["pairs"]
-        )
+        return scores_of(general, runtime, tables_of(texts))
 
     together = scores(TEXTS, "auto")
     apart = np.concatenate([scores([text], "auto") for text in TEXTS if text != "It rained."])
@@ -99,9 +109,7 @@ def test_int8_is_close_to_fp32_and_does_not_depend_on_the_batch(general):
 def test_half_precision_as_on_a_gpu_is_close_to_fp32(general):
     tables = tables_of(TEXTS)
     full, half = (
-        EdtScorer(store.read_card(general), Runtime.of(network)).scores(
-            tables["sentences"], tables["pairs"]
-        )
+        scores_of(general, Runtime.of(network), tables)
         for network in (load_network(general), load_network(general).half())
     )
     assert np.abs(full - half).max() < 0.03

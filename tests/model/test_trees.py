@@ -1,5 +1,6 @@
 from itertools import product
 
+import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given
@@ -44,3 +45,14 @@ def test_no_tree_with_the_same_root_scores_higher(length, seed):
     trees = filter(is_tree, product(range(length + 1), repeat=length))
     best = max(total(tree) for tree in trees if tree[heads.index(0)] == 0)
     assert total(heads) == pytest.approx(best)
+
+
+@given(st.integers(2, 25), st.integers(0, 999), st.booleans())
+def test_nested_cycles_are_broken_as_networkx_breaks_them(length, seed, is_symmetric):
+    scores = np.random.default_rng(seed).uniform(0, 9, (length, length))
+    scores += scores.T * is_symmetric  # Then the best heads come in pairs.
+    (heads,) = decode_trees(scores[None], np.ones((1, length), dtype=bool)).tolist()
+    graph = nx.from_numpy_array(scores.T, create_using=nx.DiGraph)
+    graph.remove_edges_from([*nx.selfloop_edges(graph), *graph.in_edges(heads.index(0))])
+    total = sum(scores[word, head - 1] for word, head in enumerate(heads) if head)
+    assert total == pytest.approx(nx.maximum_spanning_arborescence(graph).size("weight"))

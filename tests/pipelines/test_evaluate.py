@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pytest
 
 from pipelines import evaluate
@@ -62,3 +63,28 @@ def test_attachment_of_a_runs_trees(write, run, tmp_path, capsys):
     for judged in (["--predictions", tmp_path / "out"], ["--model", "builtin"]):
         found = report(capsys, *options, *judged)
         assert (found["f1"], found["uas"], found["las"]) == (0.75, 0.75, 0.5)
+
+
+def test_the_confusion_table_and_the_errors_add_up_to_the_scores(write, scores, tmp_path):
+    wrong = gold("Lea Vogt was born in Graz.", "Lea Vogt", "place_of_residence", "Graz")
+    source = write("gold.jsonl", [*GOLD, wrong | {"id": "w", "labelled_for": None}])
+    found = scores("--input", source, "--metric", "overlap", "--output", tmp_path / "judged")
+    confusion, errors = (
+        pd.read_parquet(tmp_path / f"judged/{name}.parquet") for name in ("confusion", "errors")
+    )
+    assert confusion.values.tolist() == [
+        ["place_of_birth", "no_relation", 2],
+        ["place_of_birth", "place_of_birth", 1],
+        ["place_of_residence", "place_of_birth", 1],
+    ]
+    assert (found["correct"], found["predicted"], found["gold"]) == (1, 2, 4)
+    assert list(errors.subject) == ["the old man", "Ada Roth", "Lea Vogt"]
+    last = errors.iloc[-1]
+    assert (last.doc_id, last.context, last.score > 0.5) == ("w", wrong["text"], True)
+
+
+def test_errors_of_bare_answers_have_labels_and_no_text(write, scores, tmp_path):
+    key, answers = write("key.txt", "1\tA-B(e1,e2)\n2\tOther\n"), write("a.txt", "2\tOther\n")
+    scores("--input", key, "--predictions", answers, "--metric", "semeval", "--output", tmp_path)
+    errors = pd.read_parquet(tmp_path / "errors.parquet").dropna(axis=1)
+    assert errors.values.tolist() == [["1", "A-B(e1,e2)", "no_relation"]]

@@ -126,3 +126,18 @@ def test_a_data_frames_other_columns_are_carried():
     tables = extract(frame)
     assert tables["documents"][["doc_id", "year"]].values.tolist() == [["7", 1999]]
     assert list(tables["rejects"].doc_id) == ["8"]
+
+
+@pytest.mark.parametrize("case", [str.lower, str.upper])
+def test_text_in_one_letter_case_gives_the_same_facts(case):
+    texts = [
+        "Maria Lindqvist was born in Stockholm.",
+        "Daniel Moore works for Siemens and lives in Munich.",
+        "Helen Park graduated from the University of Toronto.",
+    ]
+    usual, recased = (
+        {tuple(map(case, fact)) for fact in found[["subject", "relation", "object"]].values}
+        for found in (extract(each)["relations"] for each in (texts, list(map(case, texts))))
+    )
+    assert len(usual) == 4
+    assert recased == usual

@@ -9,9 +9,7 @@ import fsspec
 import numpy as np
 import pytest
 import safetensors.numpy
-import tokenizers
 import torch
-import transformers
 
 from model import store
 from model.edt.training import EdtTask
@@ -20,69 +18,12 @@ from pipelines.extract import build
 from pipelines.frames import extract
 from schemas.errors import RelweaveError
 from schemas.settings import Settings
+from tests.pipelines.toy_corpus import PEOPLE, THINGS, VERBS, examples
 from transforms.job import plan_job
 from transforms.shipping import ship_models
 from transforms.stages import Train
 from transforms.training_job import plan_training, ship_training
 from transforms.workers import Workers
-
-PEOPLE = ["Ada", "Nils", "Lena", "Omar", "Rosa", "Theo"]
-THINGS = ["Aster", "Brill", "Corvo", "Dunlin"]
-VERBS = {"built": "maker_of", "sold": "seller_of", "saw": None}
-
-
-def examples(people=PEOPLE, **more):
-    records = []
-    for person, verb, thing in product(people, VERBS, THINGS):
-        text = f"{person} {verb} {thing}."
-        spans = [(0, len(person), "WHO"), (text.index(thing), len(text) - 1, "WHAT")]
-        entities = [dict(zip(("start", "end", "type"), span, strict=True)) for span in spans]
-        relations = [{"subject": "e1", "object": "e2", "label": VERBS[verb]}] * bool(VERBS[verb])
-        records.append({"text": text, "entities": entities, "relations": relations, **more})
-    return records
-
-
-@pytest.fixture(scope="module")
-def encoders(tmp_path_factory):
-    """Random encoders of two families, with a word-piece and a byte-level tokenizer."""
-    texts = [record["text"] for record in examples()] * 2
-    word_piece = tokenizers.BertWordPieceTokenizer()
-    word_piece.train_from_iterator(texts, show_progress=False)
-    byte_level = tokenizers.ByteLevelBPETokenizer()
-    byte_level.train_from_iterator(
-        texts, special_tokens=["<s>", "<pad>", "</s>", "<unk>", "<mask>"], show_progress=False
-    )
-    merges = [tuple(pair) for pair in json.loads(byte_level.to_str())["model"]["merges"]]
-    families = {
-        "bert": transformers.BertTokenizer(vocab=word_piece.get_vocab()),
-        "roberta": transformers.RobertaTokenizer(vocab=byte_level.get_vocab(), merges=merges),
-    }
-    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
-    folders = {}
-    for family, tokenizer in families.items():
-        transformers.set_seed(0)
-        config = transformers.AutoConfig.for_model(
-            family,
-            vocab_size=len(tokenizer),
-            intermediate_size=64,
-            max_position_embeddings=40,
-            **sizes,
-        )
-        folders[family] = tmp_path_factory.mktemp(family)
-        transformers.AutoModel.from_config(config).save_pretrained(folders[family])
-        tokenizer.save_pretrained(folders[family])
-    return folders
-
-
-@pytest.fixture
-def fit(encoders, tmp_path):
-    def fit_model(*arguments, output="model", family="bert", epochs=12):
-        options = ["--encoder", encoders[family], "--epochs", epochs, "--batch_pieces", 64]
-        options += ["--learning_rate", 5e-3, "--output", tmp_path / output]
-        assert train.main(list(map(str, [*options, *arguments]))) == 0
-        return tmp_path / output
-
-    return fit_model
 
 
 def weights(folder):
@@ -184,7 +125,7 @@ def test_an_annotator_learns_trees_and_a_users_own_types(fit, write, scores):
         "trees.conllu", "".join(block(*each, ".") for each in product(PEOPLE, VERBS, THINGS))
     )
     entities = write("entities.jsonl", examples())
-    folder = fit("--method", "annotator", "--input", treebank, entities, "--dev", treebank)
+    folder = fit("--method", "annotator", "--input", treebank, entities)
     measured = ["--model", folder, "--precision", "fp32", "--metric"]
     assert scores("--input", treebank, *measured, "attachment")["las"] == 1.0
     assert scores("--input", entities, *measured, "mentions")["f1"] == 1.0

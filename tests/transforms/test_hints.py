@@ -31,7 +31,7 @@ def plan(write, tmp_path):
 
 def training_of(settings, method="edt"):
     options = TrainingOptions(epochs=1, learning_rate=1, batch_pieces=1)
-    network = NetworkPlan(EncoderSpec(), options, None, "") if method == "edt" else None
+    network = NetworkPlan(EncoderSpec(), options, None, [], "") if method == "edt" else None
     return TrainingJob(method, [], [], "model", settings, Provenance(), network)
 
 

@@ -1,20 +1,28 @@
-"""Compiles a network to an ONNX graph whose linear layers run in int8."""
+"""Writes ONNX graphs whose linear layers run in int8."""
 
 import logging
 import warnings
 from pathlib import Path
 
-import numpy as np
 import onnx
-import pyarrow as pa
 import torch
 from torch import Tensor, nn
 
-from model.neural.network import Network
-from model.neural.pieces import PieceSplitter
+from model.ragged import Array
 
 _OPSET = 20
 _ZERO_POINT = 128
+
+
+def int8_columns(weight: Tensor) -> tuple[Tensor, Tensor]:
+    """Returns a linear layer's weight as (inputs, outputs), and the scale of each output.
+
+    A CPU without VNNI adds the products of each two neighbouring inputs in 16 bits, and clips
+    the sum. Scaling so that two such weights add up to 128 at most keeps it exact, and fast.
+    """
+    neighbours = nn.functional.pad(weight, (0, weight.shape[1] % 2)).unflatten(1, (-1, 2)).sum(2)
+    scales = torch.cat([weight, neighbours], 1).abs().amax(1).clamp_min(1e-12) / 127
+    return (weight.T / scales).round().to(torch.int8).contiguous(), scales
 
 
 class Int8Linear(nn.Module):
@@ -26,10 +34,7 @@ class Int8Linear(nn.Module):
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
-        weight = linear.weight.detach().T
-        scale = weight.abs().amax(0).clamp_min(1e-12) / 127
-        self.weight = nn.Buffer((weight / scale).round().to(torch.int8).contiguous())
-        self.weight_scale = nn.Buffer(scale)
+        self.weight, self.weight_scale = map(nn.Buffer, int8_columns(linear.weight.detach()))
         self.bias = linear.bias
 
     def forward(self, rows: Tensor) -> Tensor:
@@ -52,15 +57,11 @@ class Int8Linear(nn.Module):
         return product * scale if self.bias is None else product * scale + self.bias
 
 
-def export_int8(network: Network, path: Path) -> None:
-    """Writes the graph, with every axis dynamic. The network cannot be used afterwards."""
-    for name, module in list(network.named_modules()):
-        if isinstance(module, nn.Linear) and module.out_features > 1:
-            network.set_submodule(name, Int8Linear(module))
-    # The tracer ties axes of equal length together, so the long sentence takes a second row.
-    vocabulary = network.encoder.vocabulary
-    pieces = PieceSplitter(vocabulary)(pa.array([["a"] * (vocabulary.window + 1)] + [["a"]] * 2))
-    example = network.tensors(network.example_inputs(pieces.inputs(np.arange(3))))
+def write_module(path: Path, module: nn.Module, example: dict[str, Tensor]) -> None:
+    """Every axis is dynamic. The module cannot be used afterwards."""
+    for name, part in list(module.named_modules()):
+        if isinstance(part, nn.Linear) and part.out_features > 1:
+            module.set_submodule(name, Int8Linear(part))
     dynamic = {
         name: dict.fromkeys(range(tensor.dim()), torch.export.Dim.AUTO)
         for name, tensor in example.items()
@@ -68,7 +69,7 @@ def export_int8(network: Network, path: Path) -> None:
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
-            network.eval(),
+            module.eval(),
             f=path,
             kwargs=example,
             dynamic_shapes=dynamic,
@@ -77,12 +78,13 @@ def export_int8(network: Network, path: Path) -> None:
         )
 
 
-def export_saturation_probe(path: Path) -> None:
-    """Writes a graph that multiplies (4, 64) unsigned bytes by weights that are all 127."""
+def write_product(path: Path, weights: Array) -> None:
+    """Writes a graph that multiplies rows of unsigned bytes by signed weights."""
+    inputs, outputs = weights.shape
     model = onnx.parser.parse_model(
         f'<ir_version: 10, opset_import: ["": {_OPSET}]>'
-        "probe (uint8[4, 64] bytes) => (int32[4, 16] sums) { sums = MatMulInteger(bytes, weights) }"
+        f"product (uint8[rows, {inputs}] bytes) => (int32[rows, {outputs}] sums)"
+        "{ sums = MatMulInteger(bytes, weights) }"
     )
-    weights = onnx.numpy_helper.from_array(np.full((64, 16), 127, dtype=np.int8), "weights")
-    model.graph.initializer.append(weights)
+    model.graph.initializer.append(onnx.numpy_helper.from_array(weights, "weights"))
     onnx.save(model, path)
