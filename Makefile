@@ -6,7 +6,7 @@ WORK := build/data
 CLUSTERS := build/clusters
 
 .PHONY: demo test test-flink test-deploy lint install models builtin relevance tagger coreference \
-	general-data general general-held-out accuracy records-accuracy bench records-bench scale-bench
+	general semeval ablation curve accuracy records-accuracy bench records-bench scale-bench
 
 demo: install
 	$(BIN)/python -m pipelines.extract --runner DirectRunner
@@ -54,7 +54,7 @@ install: .venv/installed
 	touch $@
 
 # Each of these rewrites a shipped model, from public data.
-models: builtin general relevance tagger coreference
+models: builtin general semeval relevance tagger coreference
 
 builtin: install
 	$(BIN)/python -m recipes.annotator_data $(DATA) $(WORK)/annotator
@@ -71,26 +71,26 @@ tagger: install
 coreference: install
 	$(BIN)/python -m recipes.coreference_weights $(DATA)
 
-GENERAL = $(BIN)/python -m pipelines.train --adapter_rank 32 --learning_rate 1.5e-3 --epochs 10 \
-	--unlabelled_weight 0.02 --licence 'CC BY-SA 4.0'
-FOLD = $(DATA)/knowledgenet/fold
-
-general-data: install
+general: install
 	$(BIN)/python -m recipes.general_data $(DATA) $(WORK)/general
+	$(BIN)/python -m pipelines.train --output model/shipped/general --licence 'CC BY-SA 4.0' \
+		--input $(WORK)/general/train --dev $(WORK)/general/dev.jsonl \
+		--layers 4 --adapter_rank 48 --learning_rate 1.2e-3 --epochs 10 --batch_pieces 768
 
-general: general-data
-	$(GENERAL) --output model/shipped/general \
-		--input $(FOLD)1.jsonl $(FOLD)2.jsonl $(FOLD)3.jsonl $(WORK)/general
+semeval: install
+	$(BIN)/python -m recipes.semeval_data $(DATA) $(WORK)/semeval
+	$(BIN)/python -m pipelines.train --output model/shipped/semeval --licence 'CC BY 3.0' \
+		--input $(WORK)/semeval/train.txt --dev $(WORK)/semeval/dev.txt --format semeval \
+		--encoder FacebookAI/roberta-large --entity_markers --without tags --layers 20 \
+		--frozen_layers 8 --learning_rate 6e-4 --epochs 3 --batch_pieces 448
 
-# The same recipe without fold 1, which it is then scored on.
-general-held-out: general-data
-	$(GENERAL) --output build/general-held-out --input $(FOLD)2.jsonl $(FOLD)3.jsonl $(WORK)/general
-	for precision in auto fp32; do $(BIN)/python -m pipelines.evaluate --input $(FOLD)1.jsonl \
-		--model build/general-held-out --metric overlap --precision $$precision; done
+ablation curve: install
+	$(BIN)/python -m benchmarks.edt_studies $@ $(DATA) build/studies
 
 accuracy: install
 	$(BIN)/python -m recipes.annotator_data $(DATA) $(WORK)/annotator
 	$(BIN)/python -m benchmarks.accuracy $(DATA) $(WORK)/annotator $(if $(CASES),--cases $(CASES))
+	$(BIN)/python -m benchmarks.true_facts $(DATA)
 
 records-accuracy: install
 	$(BIN)/python -m benchmarks.records_accuracy $(DATA)
@@ -100,7 +100,7 @@ records-bench: install
 	$(BIN)/python -m benchmarks.records_speed
 
 bench: install
-	$(BIN)/python -m benchmarks.speed $(DATA)/knowledgenet/unlabelled.jsonl.gz $(SPACY_PYTHON)
+	$(BIN)/python -m benchmarks.speed $(DATA) $(SPACY_PYTHON)
 
 scale-bench: install
 	$(BIN)/python -m benchmarks.scale $(DATA)/knowledgenet/unlabelled.jsonl.gz

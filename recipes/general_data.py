@@ -1,24 +1,20 @@
-"""Writes the counter-examples that `general` trains on beside KnowledgeNet.
+"""Writes the sentences that `general` trains on, each labelled for all 15 relations.
 
     python -m recipes.general_data DATA OUTPUT
 
-KnowledgeNet labels a sentence only for the relations that it was picked for, so it has few
-sentences in which a person and a place are simply unrelated. Three files supply them:
-
-- composed.jsonl: sentences composed from model-written phrases, with names from Re-DocRED.
-- unrelated.jsonl: Re-DocRED's sentences, labelled only for relations that they cannot state.
-- everyday.jsonl: mail, reviews and news from the treebanks, labelled only for relations that no
-  word of theirs hints at.
+- train/knowledgenet.jsonl: folds 2 and 3, which label a sentence for a relation or two. The other
+  relations are model-labelled.
+- train/real.jsonl: model-labelled sentences of Re-DocRED, EWT, GUM and Wikivoyage.
+- train/written.jsonl: model-written and model-labelled sentences of news, mail and the like.
+- train/composed.jsonl: sentences composed from model-written phrases, with names from Re-DocRED.
+- dev.jsonl: some of the real sentences, and the tuning half of `benchmarks/true_facts`.
 """
 
-import json
 import random
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -26,32 +22,20 @@ import yaml
 
 from model.annotator.english import PRONOUNS
 from recipes.annotator_data import TRAIN_DOCUMENTS, redocred
-from schemas.settings import Settings
-from transforms.corpus import read_corpus
+from recipes.sentence_labels import labelled_sentences, write_lines, written_sentences
 
-COMPOSED, UNRELATED, EVERYDAY = 4000, 900, 1500
+COMPOSED, DEV = 2500, 800
+_RECASED_SHARE = 0.075  # Of the made sentences: all lower-case, or all capitals.
 
 _PHRASES = Path(__file__).with_name("general_phrases.yaml")
-_MEMBERSHIP = "P108 P463 P54 P102 P241 P39 P488 P112 P527 P361 P264 P6 P35 P118 P69 P127"
-_WHEREABOUTS = "P551 P19 P20 P27 P937"
-# The Wikidata properties under which Re-DocRED might hold a fact of each relation.
-_PROPERTIES = {
-    "ceo": "P488 P112 P108 P127",
-    "child_of": "P22 P25 P40",
-    "date_founded": "P571 P580",
-    "date_of_birth": "P569",
-    "date_of_death": "P570",
-    "educated_at": "P69",
-    "employee_or_member_of": _MEMBERSHIP,
-    "founded_by": "P112 P527",
-    "headquarters": "P159 P740 P276 P131 P17",
-    "nationality": "P27 P172",
-    "place_of_birth": "P19",
-    "place_of_residence": _WHEREABOUTS,
-    "political_affiliation": "P102 P463",
-    "spouse": "P26",
-    "subsidiary_of": "P749 P355 P127 P361 P527",
-}
+_LABELS = Path(__file__).with_name("general_labels.tsv")
+_WRITTEN = Path(__file__).with_name("general_written.tsv")
+_TUNING = Path(__file__).parents[1] / "benchmarks/true_facts/tuning.tsv"
+_RELATIONS = frozenset(
+    "ceo child_of date_founded date_of_birth date_of_death educated_at employee_or_member_of "
+    "founded_by headquarters nationality place_of_birth place_of_residence political_affiliation "
+    "spouse subsidiary_of".split()
+)
 _MONTHS = "January February March April May June July August September October November December"
 _NATIONALITIES = (
     "American British French German Italian Spanish Polish Swedish Danish Dutch Greek Turkish "
@@ -141,7 +125,7 @@ class Draft:
             "text": text,
             "entities": [{"id": n, "start": a, "end": b} for n, (a, b) in enumerate(self.spans)],
             "relations": self.relations,
-            "labelled_for": sorted(_PROPERTIES.keys() - self.unlabelled),
+            "labelled_for": sorted(_RELATIONS - self.unlabelled),
         }
 
 
@@ -265,57 +249,25 @@ def _is_filler(word: str) -> bool:
     return word.isalpha() and word.islower() and word not in PRONOUNS["PRON"]
 
 
-def unrelated_sentences(documents: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    """A sentence cannot state a relation if none of its entities is such a fact's object."""
-    for document in documents:
-        for number, words in enumerate(document["sents"]):
-            present = {
-                entity
-                for entity, mentions in enumerate(document["vertexSet"])
-                if any(mention["sent_id"] == number for mention in mentions)
-            }
-            # The subject may be a pronoun here, and Re-DocRED marks none.
-            held = {fact["r"] for fact in document["labels"] if fact["t"] in present}
-            absent = [label for label, each in _PROPERTIES.items() if held.isdisjoint(each.split())]
-            if len(present) >= 2 and len(words) <= 40:
-                text = re.sub(r" (?=[,.;:)]|'s\b)|(?<=\() ", "", " ".join(words))
-                yield {"text": text, "labelled_for": absent}
-
-
-def everyday_sentences(treebanks: list[str]) -> Iterator[dict[str, Any]]:
-    """Takes a sentence to lack each relation for which it has no cue word."""
-    cues = yaml.safe_load(_PHRASES.read_bytes())["cues"]
-    for document in read_corpus(treebanks, Settings()):
-        for sentence in document.sentences or []:
-            text = document.text[sentence.start : sentence.end]
-            names = sum(tag == "PROPN" for tag, _ in groupby(sentence.upos))
-            pronouns = sum(word.lower() in PRONOUNS["PRON"] for word in sentence.words)
-            if 2 * names + pronouns >= 3 and len(sentence.words) <= 40:
-                cued = {
-                    label
-                    for labels, pattern in cues.items()
-                    if re.search(rf"\b(?:{'|'.join(pattern.split())})", text, re.IGNORECASE)
-                    for label in labels.split()
-                }
-                yield {"text": text, "labelled_for": sorted(_PROPERTIES.keys() - cued)}
-
-
-def write_lines(path: Path, records: Iterable[dict[str, Any]]) -> None:
-    lines = (json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-    path.write_text("".join(lines), encoding="utf-8")
-
-
 def main(data: Path, output: Path) -> None:
     choose = random.Random(0)
-    documents = redocred(data)[TRAIN_DOCUMENTS]
-    composer = Composer(documents, choose)
-    output.mkdir(parents=True, exist_ok=True)
-    write_lines(output / "composed.jsonl", (composer.sentence() for _ in range(COMPOSED)))
-    unrelated = choose.sample(list(unrelated_sentences(documents)), UNRELATED)
-    write_lines(output / "unrelated.jsonl", unrelated)
-    treebanks = [f"{data}/ud-english-ewt/en_ewt-ud-train.conllu.gz", f"{data}/gum/train.conllu.gz"]
-    everyday = choose.sample(list(everyday_sentences(treebanks)), EVERYDAY)
-    write_lines(output / "everyday.jsonl", everyday)
+    composer = Composer(redocred(data)[TRAIN_DOCUMENTS], choose)
+    files = defaultdict(list, composed=[composer.sentence() for _ in range(COMPOSED)])
+    files["written"] = list(written_sentences(_WRITTEN))
+    for record in files["composed"] + files["written"]:
+        chance = choose.random()
+        if chance < _RECASED_SHARE and record["text"].isascii():  # Else offsets could move.
+            text = record["text"]
+            record["text"] = text.upper() if chance < _RECASED_SHARE / 3 else text.lower()
+    for corpus, record in labelled_sentences(_LABELS, data):
+        files["knowledgenet" if corpus.startswith("knowledgenet") else "real"].append(record)
+    files["real"] = list({each["text"]: each for each in files["real"]}.values())
+    choose.shuffle(files["real"])
+    dev = [files["real"].pop() for _ in range(DEV)]
+    dev += [record for _, record in labelled_sentences(_TUNING, data)]
+    write_lines(output / "dev.jsonl", dev)
+    for name, records in files.items():
+        write_lines(output / "train" / f"{name}.jsonl", records)
 
 
 if __name__ == "__main__":

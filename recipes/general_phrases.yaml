@@ -183,22 +183,3 @@ words:
   job: [writer, chemist, lawyer, painter, nurse, designer, politician, historian, banker, pilot,
     journalist, teacher, composer, surgeon, programmer, footballer, diplomat, manager, physicist]
   subject: [law, physics, medicine, history, economics, music, architecture, biology]
-
-# The beginnings of words that hint at some relations. Each is a regular expression.
-cues:
-  employee_or_member_of political_affiliation: >-
-    work employ job join member hire staff serv director manager president chief chair head leader
-    minister secretar spokes official officer executive analyst professor research teach editor
-    engineer colleague represent senator candidate role position intern found ceo vp team captain
-    general command counsel assistant report correspondent elect democrat republican party play
-  ceo: ceo chief president executive head
-  founded_by date_founded: found establish start creat form launch set.up incorporat open built
-  headquarters: based headquarter located office head
-  subsidiary_of: own subsidiar parent unit division acqui bought part affiliat branch arm
-  child_of: son daughter child father mother parent dad mom mum born baby kid
-  spouse: wife husband marri marry wed spouse widow couple
-  educated_at: stud school college universit graduat degree educat attend alumn phd
-  place_of_birth place_of_residence nationality: >-
-    born birth native from.(?-i:[A-Z]) liv resid mov home grew raised settl citizen based
-    (?-i:[A-Z])\w+(?:an|ish|ese|ench|aqi|eli)\b
-  date_of_birth date_of_death: born birth die dead death kill murder \d{4}.?[-–]

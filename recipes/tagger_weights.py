@@ -51,7 +51,7 @@ class TaggerTask:
 
     def loss(self, sentences: Array) -> Tensor:
         inputs = self.pieces.inputs(sentences)
-        mask = inputs.pop("word_mask")
+        mask = inputs["word_mask"]
         words = ragged.ranges(self.pieces.sentence_bounds[sentences], mask.sum(axis=1))
         gold = self.network.tensors({"mask": mask, "tags": self._gold[words]})
         (scores,) = self.network(**self.network.tensors(inputs))
