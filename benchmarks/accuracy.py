@@ -58,6 +58,8 @@ def main() -> None:
     for path in sorted((arguments.annotator_data / "held-out").iterdir()):
         show(f"Mentions, {path.stem}", path, "mentions", *ratios)
     show("Plain sentences", PLAIN_SENTENCES / "test.jsonl", "overlap", *ratios, mentions="found")
+    fold = arguments.data / "knowledgenet/fold1.jsonl"
+    show("KnowledgeNet fold 1", fold, "overlap", *ratios, mentions="found")
     check_semeval_scorer(arguments.data / "semeval2010/scorer-examples")
     if arguments.cases:
         check_cases(arguments.cases)

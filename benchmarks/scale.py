@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import measure
+from benchmarks.speed.processes import measure
 
 COPIES = (2, 20)
 FILES, FILE_BYTES = 1_000_000, 10_000_000_000

@@ -1,0 +1,89 @@
+"""Trains small EDT models for the paper's ablation, or for a learning curve.
+
+Neither touches a test set. SemEval's models are scored on training sentences that they did not
+see, and KnowledgeNet's train on fold 2 and are scored on fold 3. Finished models are kept in WORK.
+"""
+
+import argparse
+import random
+from pathlib import Path
+from statistics import fmean, stdev
+from typing import Any, NamedTuple
+
+import loky
+
+from recipes.semeval_data import split, write_entries
+from schemas.settings import Settings
+from transforms.evaluate import evaluate
+from transforms.train import train_once
+from transforms.training_job import plan_training
+
+CORPORA = {"SemEval": 2000, "KnowledgeNet": 1400}  # With the sentences that the ablation takes.
+SEEDS = (0, 1, 2)
+ABLATIONS = {
+    "the paper's model": ("tags",),
+    "without graph attention": ("graph_attention", "tags"),
+    "without distance attention": ("distance_attention", "tags"),
+    "without both": ("graph_attention", "distance_attention", "tags"),
+    "the paper's model with tags": (),
+}
+ABLATION_OPTIONS = {"layers": 4, "epochs": 5, "learning_rate": 2e-3, "batch_pieces": 384}
+CURVE = (100, 300, 1000)
+_SCORED_SENTENCES = 1500
+
+
+class Trial(NamedTuple):
+    corpus: str
+    sentences: int
+    options: dict[str, Any]
+
+
+def f1_of(trial: Trial, data: Path, folder: Path) -> float:
+    folder.mkdir(parents=True, exist_ok=True)
+    if trial.corpus == "SemEval":
+        entries, train, gold = split(data)[0], folder / "train.txt", folder / "gold.txt"
+        write_entries(train, entries[: trial.sentences])
+        write_entries(gold, entries[-_SCORED_SENTENCES:])
+        reading, metric = {"format": "semeval"}, "semeval"
+    else:
+        lines = (data / "knowledgenet/fold2.jsonl").read_bytes().splitlines(keepends=True)
+        random.Random(0).shuffle(lines)
+        train, gold = folder / "train.jsonl", data / "knowledgenet/fold3.jsonl"
+        train.write_bytes(b"".join(lines[: trial.sentences]))
+        reading, metric = {}, "overlap"
+    job = plan_training([str(train)], str(folder / "model"), Settings(**reading), **trial.options)
+    settings = Settings(**reading, model=train_once(job), mentions="found")
+    return evaluate([str(gold)], settings, metric=metric)["f1"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("study", choices=["ablation", "curve"])
+    parser.add_argument("data", type=Path)
+    parser.add_argument("work", type=Path)
+    arguments = parser.parse_args()
+    rows: dict[str, list[Trial]] = {}
+    for corpus, size in CORPORA.items():
+        if arguments.study == "curve":
+            rows |= {f"{corpus}, {each} sentences": [Trial(corpus, each, {})] for each in CURVE}
+            continue
+        for name, parts in ABLATIONS.items():
+            options = {**ABLATION_OPTIONS, "without": parts}
+            rows[f"{corpus}, {name}"] = [Trial(corpus, size, options | {"seed": n}) for n in SEEDS]
+    # Small networks train faster side by side than on shared cores.
+    with loky.ProcessPoolExecutor(loky.cpu_count(), env={"OMP_NUM_THREADS": "1"}) as pool:
+        running = {
+            name: [
+                pool.submit(f1_of, trial, arguments.data, arguments.work / name / str(number))
+                for number, trial in enumerate(trials)
+            ]
+            for name, trials in rows.items()
+        }
+        for name, futures in running.items():
+            scores = [100 * future.result() for future in futures]
+            spread = f" ± {stdev(scores):.1f}" if len(scores) > 1 else ""
+            print(f"{name:44}F1 {fmean(scores):.1f}{spread}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
