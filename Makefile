@@ -56,11 +56,17 @@ install: .venv/installed
 # Each of these rewrites a shipped model, from public data.
 models: builtin general semeval relevance tagger coreference
 
+ANNOTATOR_FILES = $(DATA)/ud-english-ewt/en_ewt-ud-train.conllu.gz $(WORK)/annotator/train
+TRAIN_ANNOTATOR = $(BIN)/python -m pipelines.train --method annotator --input $(ANNOTATOR_FILES) \
+	--dev $(WORK)/annotator/dev --licence 'CC BY-SA 4.0'
+
 builtin: install
 	$(BIN)/python -m recipes.annotator_data $(DATA) $(WORK)/annotator
-	$(BIN)/python -m pipelines.train --method annotator --output model/shipped/builtin \
-		--input $(DATA)/ud-english-ewt/en_ewt-ud-train.conllu.gz $(WORK)/annotator/train \
-		--dev $(WORK)/annotator/dev --licence 'CC BY-SA 4.0'
+	$(TRAIN_ANNOTATOR) --output $(WORK)/annotator/wide
+	$(BIN)/python -m recipes.narrow $(WORK)/annotator/wide 0.45 $(WORK)/annotator/narrow \
+		$(ANNOTATOR_FILES)
+	$(TRAIN_ANNOTATOR) --output model/shipped/builtin --start_from $(WORK)/annotator/narrow \
+		--epochs 3 --learning_rate 1.2e-3
 
 relevance: install
 	$(BIN)/python -m recipes.relevance_weights $(DATA)
