@@ -23,7 +23,7 @@ _LOG = logging.getLogger(__name__)
 _WARM_UP = 0.06
 _CHECKPOINT_SECONDS = 300
 # When every weight is trained, the new heads still need a rate that suits random weights.
-_LEAST_HEAD_RATE = 3e-4
+_LEAST_HEAD_RATE = 1e-4
 
 
 class Task(Protocol):
