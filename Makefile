@@ -65,8 +65,11 @@ builtin: install
 	$(TRAIN_ANNOTATOR) --output $(WORK)/annotator/wide
 	$(BIN)/python -m recipes.narrow $(WORK)/annotator/wide 0.45 $(WORK)/annotator/narrow \
 		$(ANNOTATOR_FILES)
-	$(TRAIN_ANNOTATOR) --output model/shipped/builtin --start_from $(WORK)/annotator/narrow \
+	$(TRAIN_ANNOTATOR) --output $(WORK)/annotator/mended --start_from $(WORK)/annotator/narrow \
 		--epochs 3 --learning_rate 1.2e-3
+	$(BIN)/python -m recipes.typed_sentences $(DATA) $(WORK)/annotator/made.jsonl
+	$(TRAIN_ANNOTATOR) --output model/shipped/builtin --start_from $(WORK)/annotator/mended \
+		--input $(ANNOTATOR_FILES) $(WORK)/annotator/made.jsonl --epochs 1 --learning_rate 6e-4
 
 relevance: install
 	$(BIN)/python -m recipes.relevance_weights $(DATA)
@@ -77,11 +80,19 @@ tagger: install
 coreference: install
 	$(BIN)/python -m recipes.coreference_weights $(DATA)
 
+TRAIN_GENERAL = $(BIN)/python -m pipelines.train --input $(WORK)/general/train \
+	--dev $(WORK)/general/dev.jsonl --batch_pieces 768 --licence 'CC BY-SA 4.0'
+
 general: install
 	$(BIN)/python -m recipes.general_data $(DATA) $(WORK)/general
-	$(BIN)/python -m pipelines.train --output model/shipped/general --licence 'CC BY-SA 4.0' \
-		--input $(WORK)/general/train --dev $(WORK)/general/dev.jsonl \
-		--layers 4 --adapter_rank 48 --learning_rate 1.2e-3 --epochs 10 --batch_pieces 768
+	$(TRAIN_GENERAL) --output $(WORK)/general/wide --layers 4 --adapter_rank 48 \
+		--epochs 5 --learning_rate 1.2e-3
+	$(BIN)/python -m recipes.narrow $(WORK)/general/wide 0.5 $(WORK)/general/narrow \
+		$(WORK)/general/train
+	$(TRAIN_GENERAL) --output $(WORK)/general/mended --start_from $(WORK)/general/narrow \
+		--epochs 3 --learning_rate 8e-4 --seed 1
+	$(TRAIN_GENERAL) --output model/shipped/general --start_from $(WORK)/general/mended \
+		--epochs 4 --learning_rate 8e-4 --seed 2 --threshold 0.5
 
 semeval: install
 	$(BIN)/python -m recipes.semeval_data $(DATA) $(WORK)/semeval

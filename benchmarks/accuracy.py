@@ -6,9 +6,11 @@ python -m benchmarks.accuracy DATA ANNOTATOR_DATA [--cases SENTENCES.jsonl]
 import argparse
 import json
 import re
+import tempfile
 from pathlib import Path
 
 from pipelines.frames import extract
+from recipes.sentence_labels import write_lines
 from schemas.settings import Settings
 from transforms.evaluate import evaluate
 
@@ -20,6 +22,16 @@ def show(name: str, path: Path, metric: str, *figures: str, **options: str) -> N
         report = evaluate([str(path)], Settings(precision=precision, **options), metric=metric)
         shown = ", ".join(f"{figure} {report[figure]:.4f}" for figure in figures)
         print(f"{name}, {'int8' if precision == 'auto' else precision}: {shown}")
+
+
+def show_recased(path: Path) -> None:
+    records = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+    for case in (str.lower, str.upper):
+        with tempfile.TemporaryDirectory() as folder:
+            recased = Path(folder, path.name)
+            write_lines(recased, (each | {"text": case(each["text"])} for each in records))
+            name = f"  in {case.__name__} case"
+            show(name, recased, "overlap", "precision", "recall", "f1", mentions="found")
 
 
 def check_semeval_scorer(examples: Path) -> None:
@@ -58,6 +70,7 @@ def main() -> None:
     for path in sorted((arguments.annotator_data / "held-out").iterdir()):
         show(f"Mentions, {path.stem}", path, "mentions", *ratios)
     show("Plain sentences", PLAIN_SENTENCES / "test.jsonl", "overlap", *ratios, mentions="found")
+    show_recased(PLAIN_SENTENCES / "test.jsonl")
     fold = arguments.data / "knowledgenet/fold1.jsonl"
     show("KnowledgeNet fold 1", fold, "overlap", *ratios, mentions="found")
     check_semeval_scorer(arguments.data / "semeval2010/scorer-examples")

@@ -29,7 +29,7 @@ _RECASED_SHARE = 0.075  # Of the made sentences: all lower-case, or all capitals
 
 _PHRASES = Path(__file__).with_name("general_phrases.yaml")
 _LABELS = Path(__file__).with_name("general_labels.tsv")
-_WRITTEN = Path(__file__).with_name("general_written.tsv")
+WRITTEN = Path(__file__).with_name("general_written.tsv")
 _TUNING = Path(__file__).parents[1] / "benchmarks/true_facts/tuning.tsv"
 _RELATIONS = frozenset(
     "ceo child_of date_founded date_of_birth date_of_death educated_at employee_or_member_of "
@@ -58,6 +58,7 @@ _LEANINGS = "Liberal Conservative Green Socialist Democratic Republican National
 class Names:
     def __init__(self, documents: list[dict[str, Any]], choose: random.Random) -> None:
         self._choose = choose
+        self.kinds: dict[str, str] = {}  # Of the names drawn so far.
         typed = defaultdict(set)
         for document in documents:
             places = {
@@ -70,6 +71,11 @@ class Names:
         self._typed = {type_: sorted(names) for type_, names in typed.items()}
 
     def draw(self, kind: str) -> str:
+        name = self._choose.choice(self._choices()[kind])
+        self.kinds[name] = kind
+        return name
+
+    def _choices(self) -> dict[str, list[str]]:
         choose = self._choose
 
         def one(words: str) -> str:
@@ -79,7 +85,7 @@ class Names:
         place, person = choose.choice(self._typed["LOC"]), choose.choice(self._typed["PER"])
         brand = choose.choice([one(_BRANDS), one(_BRANDS), person.split()[-1]])
         company = choose.choice([f"{brand} {one(_TRADES)}"] * 4 + [one(_BRANDS)])
-        choices = {
+        return {
             "person": [person],
             "place": [place] * 6 + [one(_COUNTRIES)],
             "country": [one(_COUNTRIES)],
@@ -92,7 +98,6 @@ class Names:
             "date": [str(year), f"{month} {year}"],
             "day": [f"{day} {month} {year}", f"{month} {day}, {year}"],
         }
-        return choose.choice(choices[kind])
 
 
 @dataclass
@@ -132,7 +137,7 @@ class Draft:
 class Composer:
     def __init__(self, documents: list[dict[str, Any]], choose: random.Random) -> None:
         self._phrases = yaml.safe_load(_PHRASES.read_bytes())
-        self._names, self._choose = Names(documents, choose), choose
+        self.names, self._choose = Names(documents, choose), choose
         words = (word for each in documents for sentence in each["sents"] for word in sentence)
         self._filler = [word for word in words if _is_filler(word)]
         self._rare_words = sorted(set(self._filler))
@@ -175,9 +180,9 @@ class Composer:
             draft.subjects.append(draft.mention(forms[0]))
         elif chance() < 0.15 and re.match(r"\w+ed\b[^@]*$", predicates[0]):
             del predicates[1:]
-            draft.subjects.append(draft.mention(self._names.draw(kind)))
+            draft.subjects.append(draft.mention(self.names.draw(kind)))
             draft.text += " and "
-            draft.subjects.append(draft.mention(self._names.draw(kind)))
+            draft.subjects.append(draft.mention(self.names.draw(kind)))
         else:
             self._write_subject(draft, kind, forms)
             joint = self._pick(self._phrases["joints"])
@@ -188,7 +193,7 @@ class Composer:
         phrases, style = self._phrases[kind], self._choose.random()
         if style < 0.1:
             self._write(draft, self._pick(phrases["titles"]) + " ")
-        draft.subjects.append(draft.mention(self._names.draw(kind)))
+        draft.subjects.append(draft.mention(self.names.draw(kind)))
         if style > 0.85:
             self._write(draft, f", {self._pick(phrases['appositives'])},")
         elif style > 0.78:
@@ -237,7 +242,7 @@ class Composer:
         lists = [[""]] * 8 + [["", " and "]] * 2 + [["", ", ", " and "]]
         for separator in self._choose.choice(lists) if kind.endswith("*") else [""]:
             draft.text += separator
-            other = draft.mention(self._names.draw(kind.rstrip("*")))
+            other = draft.mention(self.names.draw(kind.rstrip("*")))
             draft.facts += [(fact, other) for fact in facts]
 
 
@@ -253,7 +258,7 @@ def main(data: Path, output: Path) -> None:
     choose = random.Random(0)
     composer = Composer(redocred(data)[TRAIN_DOCUMENTS], choose)
     files = defaultdict(list, composed=[composer.sentence() for _ in range(COMPOSED)])
-    files["written"] = list(written_sentences(_WRITTEN))
+    files["written"] = list(written_sentences(WRITTEN))
     for record in files["composed"] + files["written"]:
         chance = choose.random()
         if chance < _RECASED_SHARE and record["text"].isascii():  # Else offsets could move.

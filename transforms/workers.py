@@ -23,6 +23,8 @@ Result = TypeVar("Result")
 
 # An idle process ends after this long, so a launcher that is killed leaves none behind.
 _IDLE_SECONDS = 60
+# By default, loky takes the loading of a large model for a leak, and starts the process again.
+_GROWTH = {"LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
 _POOLS: dict["Workers", loky.ProcessPoolExecutor] = {}
 _OWNERS: dict["Workers", list[BaseProcess]] = {}
 _LOCK = threading.Lock()
@@ -74,7 +76,7 @@ class Workers:
             if self not in _POOLS:
                 limits = dict.fromkeys(["OMP_NUM_THREADS", "RAYON_NUM_THREADS"], str(self.threads))
                 # loky replaces a process that is idle or has grown, and nothing is lost by that.
-                warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+                warnings.filterwarnings("ignore", "A worker (stopped|was restarted) while some")
                 host = None
                 if self.devices:
                     _OWNERS[self], host = start_owners(self.devices)
@@ -84,6 +86,6 @@ class Workers:
                     timeout=_IDLE_SECONDS,
                     initializer=use_host,
                     initargs=(host,),
-                    env=limits | {"OPENBLAS_NUM_THREADS": "1"},
+                    env=limits | {"OPENBLAS_NUM_THREADS": "1", **_GROWTH},
                 )
             return _POOLS[self]

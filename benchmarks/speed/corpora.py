@@ -32,7 +32,7 @@ def knowledgenet(data: Path) -> list[str]:
 
 def mixed(data: Path) -> list[str]:
     """Mail, reviews, news, interviews and Wikipedia."""
-    return _documents(_sentences(data))
+    return _documents(_sentences(data))[::2]
 
 
 def short_sentences(data: Path) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from model import ragged
-from model.annotator.english import split_english, with_pronouns
+from model.annotator.english import acronyms_like_pronouns, split_english, with_pronouns
 from model.annotator.interface import Analysis, WordSpan
 from model.annotator.trees import decode_trees
 from model.neural.runtime import Runtime
@@ -31,7 +31,8 @@ class BuiltinAnnotator:
         if not sentences:
             return []
         card = self._card
-        pieces = self._runtime.split(pa.array(sentences, pa.list_(pa.string())))
+        spelt = pa.array(sentences, pa.list_(pa.string()))
+        pieces = self._runtime.split(spelt)
         bounds = pieces.sentence_bounds
         upos, heads, deprels = np.zeros((3, bounds[-1]), dtype=np.int64)
         tags = np.zeros((bounds[-1], 1 + 2 * len(card.mention_types)), dtype=np.float32)
@@ -46,6 +47,7 @@ class BuiltinAnnotator:
             deprel_scores[:, root] = np.where(heads[words] == 0, np.inf, -np.inf)
             deprels[words] = deprel_scores.argmax(-1)
             tags[words] = np.exp(tag_scores[mask])
+        tags[acronyms_like_pronouns(spelt.flatten()), 0] = 0
 
         upos_names = np.array(card.upos, dtype=object)[upos].tolist()
         deprel_names = np.array(card.deprels, dtype=object)[deprels].tolist()

@@ -3,10 +3,13 @@
 import re
 from itertools import pairwise
 
+import pyarrow as pa
+import pyarrow.compute as pc
 import sentencex
 from syntok.tokenizer import Tokenizer
 
 from model.annotator.interface import WordSpan
+from model.ragged import Array
 from model.word_cache import remembering_words
 from schemas.document import PRONOUN, Sentence
 
@@ -89,6 +92,13 @@ def _chunk_spans(chunk: str, last: int) -> list[tuple[int, int]]:
 def is_pronoun(text: str, type_: str) -> bool:
     """Given entities may be pronouns under any type. "US" and "IT" are none."""
     return type_ == PRONOUN or text[:1].lower() + text[1:] in _PRONOUN_FORMS
+
+
+def acronyms_like_pronouns(words: pa.StringArray) -> Array:
+    """Returns the places of "WHO" and the like after "the", where no pronoun can stand."""
+    places = pc.indices_nonzero(pc.is_in(words[1:], pa.array(["WHO", "US"]))).to_numpy()
+    before = pc.utf8_lower(words.take(places)).to_numpy(zero_copy_only=False)
+    return places[before == "the"] + 1
 
 
 def with_pronouns(names: list[WordSpan], words: list[str], upos: list[str]) -> list[WordSpan]:

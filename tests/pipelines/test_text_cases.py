@@ -141,3 +141,10 @@ def test_text_in_one_letter_case_gives_the_same_facts(case):
     )
     assert len(usual) == 4
     assert recased == usual
+
+
+@pytest.mark.parametrize("acronym", ["WHO", "US"])
+def test_an_acronym_that_is_spelt_like_a_pronoun_is_a_name(acronym):
+    texts = [f"The {acronym} is large.", f"Nothing came from the {acronym} today."]
+    mentions = extract(texts, model="none", ontology="none")["mentions"]
+    assert (mentions[mentions.type != "PRONOUN"].text == acronym).sum() == 2

@@ -247,6 +247,7 @@ def test_a_shipped_job_outlives_its_worker_and_scores_with_the_result(
 
 def test_a_batch_too_large_for_memory_is_learned_in_parts(fit, write, monkeypatch):
     monkeypatch.setattr(torch.nn.functional, "dropout", lambda tensor, *_, **__: tensor)
+    monkeypatch.setattr("model.edt.training._TAG_DROPOUT", 0)
     monkeypatch.setattr(torch.cpu, "get_capabilities", dict)  # bfloat16 would blur the sums.
     gradients, loss, refused = [], EdtTask.loss, []
 
