@@ -1,4 +1,4 @@
-"""The one training loop: seeded, resumable, and keeping the epoch that is best on dev."""
+"""The one training loop: seeded, resumable, and keeping the last epoch that is good on dev."""
 
 import json
 import logging
@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from statistics import fmean
 from typing import Any, Protocol
 
 import numpy as np
@@ -22,6 +23,8 @@ from schemas.card import TrainingOptions
 _LOG = logging.getLogger(__name__)
 _WARM_UP = 0.06
 _CHECKPOINT_SECONDS = 300
+# On a dev set of usual size, a smaller lead is luck, and the later epoch is the better bet.
+_DEV_NOISE = 0.01
 # When every weight is trained, the new heads still need a rate that suits random weights.
 _LEAST_HEAD_RATE = 1e-4
 
@@ -46,6 +49,7 @@ class Task(Protocol):
 class _Progress:
     step: int = 0
     best_scores: dict[str, float] = field(default_factory=dict)
+    top_score: float = 0.0
 
 
 @dataclass
@@ -120,7 +124,9 @@ def fit(
         network.eval()
         with precision():
             scores = task.dev_scores()
-        if sum(scores.values()) >= sum(progress.best_scores.values()):
+        score = fmean(scores.values() or [0])
+        progress.top_score = max(progress.top_score, score)
+        if score >= progress.top_score - _DEV_NOISE:
             progress.best_scores = scores
             best = {name: weight.detach().cpu().clone() for name, weight in weights.items()}
         _save(checkpoint, progress, weights, best, optimizer)
