@@ -6,7 +6,8 @@ WORK := build/data
 CLUSTERS := build/clusters
 
 .PHONY: demo test test-flink test-deploy lint install models builtin relevance tagger coreference \
-	general semeval ablation curve accuracy records-accuracy bench records-bench scale-bench
+	general semeval ablation curve accuracy records-accuracy bench records-bench scale-bench \
+	kernels-bench kernels-tuning
 
 demo: install
 	$(BIN)/python -m pipelines.extract --runner DirectRunner
@@ -100,6 +101,13 @@ semeval: install
 		--input $(WORK)/semeval/train.txt --dev $(WORK)/semeval/dev.txt --format semeval \
 		--encoder FacebookAI/roberta-large --entity_markers --without tags --layers 20 \
 		--frozen_layers 8 --learning_rate 6e-4 --epochs 3 --batch_pieces 448
+
+kernels-bench: install
+	$(BIN)/python -m benchmarks.kernels.methods $(DATA)
+	$(BIN)/python -m benchmarks.kernels.compilation $(DATA)
+
+kernels-tuning: install
+	$(BIN)/python -m benchmarks.kernels.tuning $(DATA)
 
 ablation curve: install
 	$(BIN)/python -m benchmarks.edt_studies $@ $(DATA) build/studies

@@ -6,15 +6,18 @@ see, and KnowledgeNet's train on fold 2 and are scored on fold 3. Finished model
 
 import argparse
 import random
+from functools import cache
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
 import loky
 
-from recipes.semeval_data import split, write_entries
+from model.relations.loading import load_scorer
+from recipes.semeval_data import parsed, split, write_entries
 from schemas.settings import Settings
-from transforms.evaluate import evaluate
+from schemas.tables import Tables
+from transforms.corpus import annotate_corpus, read_corpus
 from transforms.train import train_once
 from transforms.training_job import plan_training
 
@@ -27,7 +30,7 @@ ABLATIONS = {
     "without both": ("graph_attention", "distance_attention", "tags"),
     "the paper's model with tags": (),
 }
-ABLATION_OPTIONS = {"layers": 4, "epochs": 5, "learning_rate": 2e-3, "batch_pieces": 384}
+ABLATION_OPTIONS = {"layers": 4, "epochs": 4, "learning_rate": 2e-3, "batch_pieces": 384}
 CURVE = (100, 300, 1000)
 _SCORED_SENTENCES = 1500
 
@@ -41,19 +44,25 @@ class Trial(NamedTuple):
 def f1_of(trial: Trial, data: Path, folder: Path) -> float:
     folder.mkdir(parents=True, exist_ok=True)
     if trial.corpus == "SemEval":
-        entries, train, gold = split(data)[0], folder / "train.txt", folder / "gold.txt"
-        write_entries(train, entries[: trial.sentences])
-        write_entries(gold, entries[-_SCORED_SENTENCES:])
-        reading, metric = {"format": "semeval"}, "semeval"
+        train, settings = folder / "train.txt", Settings(format="semeval")
+        write_entries(train, split(data)[0][: trial.sentences])
     else:
         lines = (data / "knowledgenet/fold2.jsonl").read_bytes().splitlines(keepends=True)
         random.Random(0).shuffle(lines)
-        train, gold = folder / "train.jsonl", data / "knowledgenet/fold3.jsonl"
+        train, settings = folder / "train.jsonl", Settings()
         train.write_bytes(b"".join(lines[: trial.sentences]))
-        reading, metric = {}, "overlap"
-    job = plan_training([str(train)], str(folder / "model"), Settings(**reading), **trial.options)
-    settings = Settings(**reading, model=train_once(job), mentions="found")
-    return evaluate([str(gold)], settings, metric=metric)["f1"]
+    job = plan_training([str(train)], str(folder / "model"), settings, **trial.options)
+    # Compiling each model to int8 would take longer than it saves.
+    scorer = load_scorer(Settings(model=train_once(job), precision="fp32"))
+    return scorer.scores(_gold(trial.corpus, data))["f1"]
+
+
+@cache
+def _gold(corpus: str, data: Path) -> Tables:
+    if corpus == "SemEval":
+        return parsed(split(data)[0][-_SCORED_SENTENCES:])
+    documents = read_corpus([str(data / "knowledgenet/fold3.jsonl")], Settings())
+    return annotate_corpus(documents, Settings(mentions="found"))
 
 
 def main() -> None:

@@ -21,10 +21,10 @@ from schemas.errors import RelweaveError, explain
 SHIPPED = Path(__file__).parent / "shipped"
 _USES = {
     "annotator": "an annotator: give it to --annotator",
-    "edt": "a relation model: give it to --model",
     "tagger": "the tagger that ontologies use by themselves",
     "records": "a records model: give it to --ontology",
 }
+_RELATIONS_USE = "a relation model: give it to --model"
 _CARD: TypeAdapter[Card] = TypeAdapter(Card)
 
 Kind = TypeVar("Kind")
@@ -116,7 +116,7 @@ def card_of(folder: Path, kind: type[Kind]) -> Kind:
     """Reads a card that has to be of one kind."""
     card = read_card(folder)
     if not isinstance(card, kind):
-        raise RelweaveError(f"{folder} holds {_USES[card.method]}")
+        raise RelweaveError(f"{folder} holds {_USES.get(card.method, _RELATIONS_USE)}")
     return card
 
 

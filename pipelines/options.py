@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, NoReturn, get_args, get_origin
 
 from pydantic import ValidationError
+from pydantic.fields import FieldInfo
 
 from schemas.errors import RelweaveError, explain
 from schemas.settings import Settings
@@ -30,13 +31,16 @@ def add_settings(parser: argparse.ArgumentParser, names: Iterable[str], **shown:
     """`shown` names the defaults that the command sets itself."""
     for name in names:
         field = Settings.model_fields[name]
-        kinds = (field.annotation, *get_args(field.annotation))
-        choices = next((get_args(kind) for kind in kinds if get_origin(kind) is Literal), None)
         several = isinstance(field.default, tuple)
         default = shown.get(name, " ".join(field.default) if several else field.default)
         options: dict[str, Any] = {"nargs": "+", "action": "extend"} if several else {}
         help_ = f"{field.description}" + f" (default: {default})" * (default is not None)
-        parser.add_argument(f"--{name}", choices=choices, help=help_, **options)
+        parser.add_argument(f"--{name}", choices=choices_of(field), help=help_, **options)
+
+
+def choices_of(field: FieldInfo) -> tuple[str, ...] | None:
+    kinds = (field.annotation, *get_args(field.annotation))
+    return next((get_args(kind) for kind in kinds if get_origin(kind) is Literal), None)
 
 
 def settings_from(arguments: argparse.Namespace, **defaults: Any) -> Settings:

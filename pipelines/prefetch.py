@@ -15,8 +15,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--model", nargs="+", default=[], help="these too, such as semeval")
     for name in (*_USUAL, *options.parse_all(parser, argv).model):
         folder = store.model_folder(name)
-        store.fetch_encoder(store.card_of(folder, NeuralCard).encoder)
-        compile_model(folder)
+        card = store.read_card(folder)
+        if encoder := getattr(card, "encoder", None):
+            store.fetch_encoder(encoder)
+        if isinstance(card, NeuralCard):
+            compile_model(folder)
     print(f"The models are in {store.cache_folder()}")
     return 0
 

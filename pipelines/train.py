@@ -6,13 +6,17 @@ import sys
 from collections.abc import Sequence
 
 from pipelines import options
+from pipelines.kernel_options import add_kernel_options, given_kernel_options
 from pipelines.training_options import add_training_options, given_training_options
+from schemas.kernels import KERNEL_METHODS
+
+_METHODS = ("edt", "annotator", "records", *KERNEL_METHODS)
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = options.new_parser("train", __doc__)
     add = parser.add_argument
-    add("--method", choices=["edt", "annotator", "records"], default="edt", help="(default: edt)")
+    add("--method", choices=_METHODS, default="edt", help="(default: edt)")
     options.add_paths(parser, "--input", "labelled files, or an earlier run", required=True)
     options.add_paths(parser, "--dev", "score on these, and keep the best epoch", default=[])
     options.add_paths(parser, "--labels", "records: the labels of the pages", default=[])
@@ -20,6 +24,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--output", required=True, metavar="DIR", help="the model folder to write")
     add("--runner", help="train as a step on this Beam runner (default: in this process)")
     add_training_options(parser)
+    add_kernel_options(parser)
     settings = (*options.READING, *options.ANNOTATING, "threshold", "accelerator")
     options.add_settings(parser, settings, mentions="both")
     return parser
@@ -51,6 +56,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         ontology=arguments.ontology or [],
         command=f"python -m pipelines.train {shlex.join(argv)}",
         **given_training_options(arguments),
+        **given_kernel_options(arguments),
     )
     if runner:
         job = job if launch.is_local(runner) else ship_training(job)

@@ -6,7 +6,12 @@ python -m recipes.semeval_data DATA OUTPUT
 import random
 import re
 import sys
+import tempfile
 from pathlib import Path
+
+from schemas.settings import Settings
+from schemas.tables import Tables
+from transforms.corpus import annotate_corpus, read_corpus
 
 DEV_SENTENCES = 500
 
@@ -27,6 +32,13 @@ def split(data: Path) -> tuple[list[str], list[str]]:
 def write_entries(path: Path, entries: list[str]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("\n\n".join(entries) + "\n", encoding="utf-8")
+
+
+def parsed(entries: list[str]) -> Tables:
+    settings = Settings(format="semeval")
+    with tempfile.TemporaryDirectory() as folder:
+        write_entries(Path(folder, "entries.txt"), entries)
+        return annotate_corpus(read_corpus([folder], settings), settings)
 
 
 def main(data: Path, output: Path) -> None:

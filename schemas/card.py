@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from schemas.kernels import Kernel, KernelMethod, KernelOptions
 from schemas.ontology import Ontology
 
 CARD_FILE = "card.json"
@@ -50,7 +51,7 @@ class Provenance(BaseModel):
     data: list[str] = []
     licence: str = "unspecified"
     command: str = ""
-    training: TrainingOptions | None = None
+    training: TrainingOptions | KernelOptions | None = None
     scores: dict[str, float] = {}
     fingerprint: str = ""  # Of the files, options and code that trained it.
 
@@ -90,17 +91,11 @@ class Calibration(BaseModel):
     intercept: float
 
 
-class EdtCard(NeuralCard):
-    method: Literal["edt"] = "edt"
+class RelationCard(_Card):
     labels: list[str]
-    entity_markers: bool = False
-    without: tuple[EdtPart, ...] = ()
     # A label with no entry takes any mentions, and so does a type that the model never met.
     argument_types: dict[str, ArgumentTypes] = {}
     known_types: list[str] = []
-    # The network reads these tags of words and types of mentions. Others are unknown to it.
-    word_tags: list[str] = []
-    mention_tags: list[str] = []
     one_label_a_pair: bool = False
     calibration: Calibration | None = None
     threshold: float = Field(0.5, ge=0, le=1)
@@ -109,6 +104,22 @@ class EdtCard(NeuralCard):
         """Whether a mention of a standard type can be a label's subject or object."""
         arguments = self.argument_types.get(label)
         return not arguments or type_ in getattr(arguments, role) or type_ not in self.known_types
+
+
+class EdtCard(RelationCard, NeuralCard):
+    method: Literal["edt"] = "edt"
+    entity_markers: bool = False
+    without: tuple[EdtPart, ...] = ()
+    # The network reads these tags of words and types of mentions. Others are unknown to it.
+    word_tags: list[str] = []
+    mention_tags: list[str] = []
+
+
+class KernelCard(RelationCard):
+    method: KernelMethod
+    kernel: Kernel
+    encoder: EncoderSpec | None = None  # Gives the word classes.
+    two_stage: bool = False
 
 
 class TaggerCard(NeuralCard):
@@ -121,4 +132,6 @@ class RecordsCard(_Card):
     ontology: Ontology
 
 
-Card = Annotated[AnnotatorCard | EdtCard | TaggerCard | RecordsCard, Field(discriminator="method")]
+Card = Annotated[
+    AnnotatorCard | EdtCard | KernelCard | TaggerCard | RecordsCard, Field(discriminator="method")
+]

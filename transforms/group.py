@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from model.edt.loading import scorer_card
 from model.records.evidence import columns_needed, gather_evidence
 from model.records.loading import load_extractor
 from model.records.occurrences import locate
 from model.records.rows import RecordRows
 from model.records.tree import LogicalTree
 from model.records.values import LABELLED, Record, Value, ValuesByConcept, values_by_concept
+from model.relations.loading import scorer_card
 from schemas.document import Block, Reject
 from schemas.errors import BadInput
 from schemas.marks import GIVEN_VALUES, GivenValue

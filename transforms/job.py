@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from model import store
 from model.annotator.loading import annotator_folder, load_annotator
-from model.edt.loading import load_scorer, scorer_card, scorer_folder
 from model.neural.loading import compile_model
 from model.records.ontologies import idle_rules, load_ontology
+from model.relations.loading import load_scorer, scorer_card, scorer_folder
 from model.tagger.tagging import FOLDER as TAGGER
-from schemas.card import AnnotatorCard
+from schemas.card import AnnotatorCard, EncoderSpec, KernelCard, NeuralCard
 from schemas.document import NATIONALITY
 from schemas.errors import RelweaveError
 from schemas.ontology import JobOntology
@@ -111,6 +111,8 @@ def prepare_models(job: Job) -> None:
     for folder in neural_folders(settings, job.ontology):
         if is_int8 or folder == TAGGER:
             compile_model(folder)
+    for encoder in word_class_encoders(settings):
+        store.fetch_encoder(encoder)
 
 
 def load_models(settings: Settings) -> None:
@@ -124,7 +126,12 @@ def neural_folders(settings: Settings, ontology: JobOntology) -> list[Path]:
     """The neural models that the job runs."""
     is_tagged = not settings.values and any(part.needs_tagger for part in ontology.parts)
     folders = (annotator_folder(settings), scorer_folder(settings), TAGGER if is_tagged else None)
-    return [folder for folder in folders if folder]
+    return [each for each in folders if each and isinstance(store.read_card(each), NeuralCard)]
+
+
+def word_class_encoders(settings: Settings) -> list[EncoderSpec]:
+    card = scorer_card(settings)
+    return [card.encoder] if isinstance(card, KernelCard) and card.encoder else []
 
 
 def check_annotator(settings: Settings, sources: Iterable[Source]) -> Settings:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from model import store
 from model.annotator.loading import annotator_folder
-from model.edt.loading import scorer_folder
+from model.relations.loading import scorer_folder
 from schemas.ontology import JobOntology
 from schemas.settings import Settings
 from transforms.shards import digest

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from model.edt.loading import load_scorer, scorer_folder
 from model.edt.tags import TAG_COLUMNS
+from model.relations.loading import load_scorer, scorer_folder
 from schemas.errors import RelweaveError
 from schemas.settings import Settings
 from schemas.tables import REJECTS, RELATIONS, Tables

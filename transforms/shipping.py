@@ -13,10 +13,10 @@ import filelock
 
 from model import store
 from model.annotator.loading import annotator_folder
-from model.edt.loading import scorer_folder
 from model.neural.loading import compile_model
+from model.relations.loading import scorer_folder
 from schemas.card import CARD_FILE, WEIGHTS_FILE, EncoderSpec, NeuralCard
-from transforms.job import Job, Shipment, neural_folders
+from transforms.job import Job, Shipment, neural_folders, word_class_encoders
 from transforms.shards import digest
 
 _SETTINGS = ("annotator", "model", "stanza_dir")
@@ -40,7 +40,7 @@ def ship_models(
         if folder and store.SHIPPED not in folder.parents:
             roles[role] = f"models/{digest(store.digest(folder), store.read_card(folder))}"
             folders[roles[role]] = folder, [CARD_FILE, WEIGHTS_FILE]
-    encoders = list(encoders)
+    encoders = [*encoders, *word_class_encoders(settings)]
     for folder in neural_folders(settings, job.ontology):
         compiled = compile_model(folder)
         folders[_in_cache(compiled)] = compiled, _files(compiled, "*")

@@ -7,8 +7,8 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.ml.inference.base import ModelHandler, RunInference
 
-from model.edt.loading import scorer_folder
 from model.neural.devices import Gpus, Host, find_gpus, use_host
+from model.relations.loading import scorer_folder
 from schemas.errors import RelweaveError
 from transforms.annotate import annotate_shard
 from transforms.commit import commit

@@ -13,19 +13,18 @@ from model.annotator.documents import split_documents
 from model.annotator.examples import examples_of, with_trees
 from model.annotator.loading import LazyAnnotator, annotator_folder
 from model.annotator.training import AnnotatorTask
-from model.edt.coverage import coverage
 from model.edt.training import EdtTask
 from model.neural.devices import find_gpus
 from model.neural.training import fit
 from schemas.card import AnnotatorCard, TrainingOptions
 from schemas.errors import RelweaveError
-from transforms.corpus import annotate_corpus, read_corpus, with_gold_relations
+from transforms.corpus import read_corpus
+from transforms.labelled_pairs import labelled_pairs, log_labels
 from transforms.overlap import unseen
 from transforms.storage import Folder
 from transforms.training_job import NetworkPlan, TrainingJob
 
 _LOG = logging.getLogger(__name__)
-_UNUSABLE_SHOWN = 20
 _LEAST_STEPS, _MOST_EPOCHS = {EdtTask: 600, AnnotatorTask: 200}, 40
 
 
@@ -84,19 +83,7 @@ def _suited_options(task: EdtTask | AnnotatorTask, plan: NetworkPlan) -> Trainin
 
 
 def _edt_task(job: TrainingJob, plan: NetworkPlan) -> EdtTask:
-    documents = with_gold_relations(read_corpus(job.inputs, job.settings), "--input")
-    dev = None
-    if job.dev:
-        held_out = with_gold_relations(read_corpus(job.dev, job.settings), "--dev")
-        dev = annotate_corpus(unseen(held_out, documents), job.settings)
-    train = annotate_corpus(documents, job.settings)
-    used, unusable = coverage(train)
-    _log_labels(used)
-    if unusable:
-        shown = "".join(f"\n  {reason}" for reason in unusable[:_UNUSABLE_SHOWN])
-        _LOG.warning("%s labelled relations cannot be used:%s", f"{len(unusable):,}", shown)
-    if dev and (new := coverage(dev).used.keys() - used.keys()):
-        _LOG.warning("--dev has labels that --input lacks: %s", ", ".join(sorted(new)))
+    train, dev = labelled_pairs(job)
     # Loading an annotator into this process draws random numbers, and only the first time.
     torch.manual_seed(plan.options.seed)
     return EdtTask(train, dev, plan.encoder, plan.options)
@@ -109,7 +96,7 @@ def _annotator_task(job: TrainingJob, plan: NetworkPlan) -> AnnotatorTask:
     train, dev = (
         examples_of(split_documents(each, annotator)[0]) for each in (documents, held_out)
     )
-    _log_labels(Counter(span.type for each in train for span in each.mentions))
+    log_labels(Counter(span.type for each in train for span in each.mentions))
     if any(each.sentence.heads and each.sentence.upos for each in train):
         torch.manual_seed(plan.options.seed)
         return AnnotatorTask(train, dev, plan.encoder)
@@ -125,11 +112,6 @@ def _annotator_task(job: TrainingJob, plan: NetworkPlan) -> AnnotatorTask:
     train = with_trees(train, annotator)
     torch.manual_seed(plan.options.seed)
     return AnnotatorTask(train, dev, encoder, parent)
-
-
-def _log_labels(counts: Counter[str]) -> None:
-    if counts:
-        _LOG.info("Labels: %s", ", ".join(f"{name} {n:,}" for name, n in counts.most_common()))
 
 
 _TASKS: dict[str, Callable[[TrainingJob, NetworkPlan], EdtTask | AnnotatorTask]] = {

@@ -1,14 +1,19 @@
 """A training job, checked and resolved before anything runs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
 from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
 
 from model import store
+from model.kernels.methods import kernel_of, with_defaults
 from model.records.ontologies import load_ontology
 from schemas.card import EncoderSpec, NeuralCard, Provenance, TrainingOptions
 from schemas.errors import RelweaveError
+from schemas.kernels import KERNEL_METHODS, KernelMethod, KernelOptions
 from schemas.ontology import JobOntology
 from schemas.settings import Settings
 from transforms.job import Job, check_annotator
@@ -22,6 +27,7 @@ from transforms.storage import Folder
 # Epochs, adapter rank, the adapters' learning rate, and word pieces in a batch.
 _DEFAULTS = {"edt": (10, 16, 1e-3, 512), "annotator": (12, 48, 2e-3, 1280)}
 _FULL_LEARNING_RATE = 5e-5
+_ADAPTATION = ("adapter_rank", "layers", "frozen_layers")
 # In the model's folder, for as long as a cluster trains it.
 _WORK_FOLDER = "_training"
 
@@ -36,6 +42,13 @@ class NetworkPlan:
 
 
 @dataclass(frozen=True)
+class KernelPlan:
+    method: KernelMethod
+    options: KernelOptions
+    encoder: EncoderSpec | None  # For the word classes.
+
+
+@dataclass(frozen=True)
 class TrainingJob:
     method: str
     inputs: Sequence[str]
@@ -43,7 +56,9 @@ class TrainingJob:
     output: str
     settings: Settings
     provenance: Provenance
-    network: NetworkPlan | None = None  # A records model has none, but has the next two.
+    network: NetworkPlan | None = None
+    kernel: KernelPlan | None = None
+    # A records model has neither plan, but has the next two.
     labels: Sequence[str] = ()
     ontology: JobOntology = field(default_factory=lambda: JobOntology(parts=[]))
     carrier: Job | None = None  # Brings the models that training reads to a cluster.
@@ -63,18 +78,11 @@ def plan_training(
     dev: Sequence[str] = (),
     labels: Sequence[str] = (),
     ontology: Sequence[str] = (),
-    encoder: str | None = None,
-    revision: str | None = None,
-    fine_tune: str = "adapters",
-    adapter_rank: int | None = None,
-    layers: int | None = None,
-    frozen_layers: int | None = None,
-    start_from: str | None = None,
     licence: str = "unspecified",
     command: str = "",
-    **options: object,
+    **options: Any,
 ) -> TrainingJob:
-    """Takes the options of `pipelines.train`; `options` are the fields of `TrainingOptions`."""
+    """Takes the options of `pipelines.train`."""
     settings = settings or Settings()
     mentions = settings.mentions if "mentions" in settings.model_fields_set else "both"
     settings = settings.model_copy(update={"mentions": mentions})
@@ -84,44 +92,69 @@ def plan_training(
     if method == "records":
         store.check_output(output)
         return replace(job, labels=labels, ontology=load_ontology(ontology))
-    if method not in _DEFAULTS:
+    if method not in (*_DEFAULTS, *KERNEL_METHODS):
         raise RelweaveError(f"There is no method {method!r}")
     if labels or ontology:
         raise RelweaveError("--labels and --ontology are for --method records")
-    if unknown := options.keys() - TrainingOptions.model_fields.keys():
-        raise RelweaveError(f"There is no training option {min(unknown)}")
-    epochs, rank, rate, batch_pieces = _DEFAULTS[method]
-    parent = store.model_folder(start_from) if start_from else None
-    chosen = {"adapter_rank": adapter_rank, "layers": layers, "frozen_layers": frozen_layers}
-    adaptation: dict[str, int | None] = {
-        name: value for name, value in chosen.items() if value is not None
+    options = {name: value for name, value in options.items() if value is not None}
+    files = digest([[each.row() for each in found] for found in sources])
+    plan: NetworkPlan | KernelPlan
+    if method in KERNEL_METHODS:
+        plan = _kernel_plan(method, **options)
+        job = replace(job, kernel=plan)
+    else:
+        plan = _network_plan(method, digest(files, job.output), **options)
+        job = replace(job, network=plan)
+    store.check_output(output)
+    settings = settings.without_model()
+    recipes = itemgetter("read", "annotate")(stage_recipes(settings, job.ontology))
+    lesson = files, plan, recipes, settings.language_code, settings.threshold, licence
+    described = {
+        "data": [source.name for source in sources[0]],
+        "training": plan.options,
+        "fingerprint": digest(lesson),
     }
+    return replace(job, settings=settings, provenance=provenance.model_copy(update=described))
+
+
+def _kernel_plan(
+    method: KernelMethod, encoder: str | None = None, revision: str | None = None, **options: object
+) -> KernelPlan:
+    _refuse_others(method, options, KernelOptions)
+    chosen = with_defaults(method, KernelOptions.model_validate(options))
+    has_classes = kernel_of(method, chosen).has_word_classes
+    if (encoder or revision) and not has_classes:
+        raise RelweaveError("--encoder has no part in a kernel with --word_classes 0")
+    spec = _encoder(encoder, revision, {}, None, None) if has_classes else None
+    return KernelPlan(method, chosen, spec)
+
+
+def _network_plan(
+    method: str,
+    files: str,
+    encoder: str | None = None,
+    revision: str | None = None,
+    fine_tune: str = "adapters",
+    start_from: str | None = None,
+    **options: Any,
+) -> NetworkPlan:
+    adaptation = {name: options.pop(name) for name in _ADAPTATION if name in options}
     if fine_tune == "full":
         adaptation["adapter_rank"] = None
+    _refuse_others(method, options, TrainingOptions)
+    epochs, rank, rate, batch_pieces = _DEFAULTS[method]
+    parent = store.model_folder(start_from) if start_from else None
     spec = _encoder(encoder, revision, adaptation, parent, rank)
     rate = rate if spec.adapter_rank else _FULL_LEARNING_RATE
     usual = {"epochs": epochs, "learning_rate": rate, "batch_pieces": batch_pieces}
-    training = TrainingOptions.model_validate(usual | options)
-    store.check_output(output)
-    start = parent and store.digest(parent)
-    given = sorted(options)
-    rows = [[each.row() for each in files] for files in sources]
-    lesson = method, rows, spec, training, given, start
-    settings = settings.without_model()
-    recipes = itemgetter("read", "annotate")(stage_recipes(settings, job.ontology))
-    described = {
-        "data": [source.name for source in sources[0]],
-        "training": training,
-        "fingerprint": digest(lesson, recipes, settings.language_code, settings.threshold, licence),
-    }
-    return replace(
-        job,
-        settings=settings,
-        provenance=provenance.model_copy(update=described),
-        network=NetworkPlan(
-            spec, training, start_from, given, f"{digest(lesson, job.output)}.safetensors"
-        ),
-    )
+    training, given = TrainingOptions.model_validate(usual | options), sorted(options)
+    lesson = digest(method, files, spec, training, given, parent and store.digest(parent))
+    return NetworkPlan(spec, training, start_from, given, f"{lesson}.safetensors")
+
+
+def _refuse_others(method: str, options: Iterable[str], known: type[BaseModel]) -> None:
+    if others := set(options) - known.model_fields.keys():
+        raise RelweaveError(f"--{min(others)} has no part in --method {method}")
 
 
 def _encoder(
@@ -129,15 +162,15 @@ def _encoder(
     revision: str | None,
     adaptation: dict[str, int | None],
     parent: Path | None,
-    usual_rank: int,
+    usual_rank: int | None,
 ) -> EncoderSpec:
     """What is not asked for is as in the model to start from, or else the default."""
-    from model.neural.encoder import pin_encoder
-
     base = EncoderSpec(adapter_rank=usual_rank)
     if parent:
         base = store.card_of(parent, NeuralCard).encoder
     if name or revision:
+        from model.neural.encoder import pin_encoder
+
         adaptation = base.model_dump(exclude={"name", "revision"}) | adaptation
         return pin_encoder(name or base.name, revision, **adaptation)
     return EncoderSpec.model_validate(base.model_dump() | adaptation)
@@ -156,7 +189,8 @@ def ship_training(job: TrainingJob) -> TrainingJob:
     inputs, dev, labels = (
         [Folder(name).url for name in names] for names in (job.inputs, job.dev, job.labels)
     )
-    carrier = ship_models(carrier, [network.encoder] if network else [], start)
+    plan = network or job.kernel
+    carrier = ship_models(carrier, [plan.encoder] if plan and plan.encoder else [], start)
     return replace(job, inputs=inputs, dev=dev, labels=labels, carrier=carrier)
 
 

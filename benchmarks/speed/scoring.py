@@ -8,8 +8,8 @@ import transformers
 
 from benchmarks.speed.processes import timed
 from model import store
-from model.edt.batches import sentence_rows
 from model.neural.loading import load_network
+from model.relations.scorer import sentence_rows
 from schemas.settings import Settings
 from schemas.tables import Tables
 from transforms.corpus import annotate_corpus, read_corpus

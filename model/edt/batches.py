@@ -9,16 +9,11 @@ from model.edt.markers import with_markers
 from model.edt.tags import TAG_COLUMNS, tag_numbers
 from model.neural.pieces import Inputs, PieceSplitter
 from model.ragged import Array
+from model.relations.scorer import sentence_rows
 from schemas.card import EdtCard
 from schemas.document import standard_type
 
 _ROLES = ("subject", "object")
-
-
-def sentence_rows(sentences: pa.Table, table: pa.Table) -> Array:
-    """Returns the row of `sentences` that each row of another table belongs to."""
-    firsts = pc.index_in(table["doc_id"], sentences["doc_id"].combine_chunks())
-    return firsts.to_numpy().astype(np.int64) + table["sentence_index"].to_numpy()
 
 
 class PairBatches:

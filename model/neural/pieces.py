@@ -112,7 +112,7 @@ class Pieces:
 class PieceSplitter:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self._spell = _speller(vocabulary.tokenizer_json, vocabulary.unknown_id)
+        self._spell = speller(vocabulary.tokenizer_json, vocabulary.unknown_id)
 
     def __call__(self, sentences: pa.ListArray) -> Pieces:
         """Splits lists of words."""
@@ -134,7 +134,7 @@ class PieceSplitter:
 
 
 @lru_cache(maxsize=4)
-def _speller(tokenizer_json: str, unknown_id: int) -> Callable[[str], list[int]]:
+def speller(tokenizer_json: str, unknown_id: int) -> Callable[[str], list[int]]:
     """Models with one tokenizer share its memory of recent words."""
     tokenizer = Tokenizer.from_str(tokenizer_json)
     tokenizer.no_padding()

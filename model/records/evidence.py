@@ -8,7 +8,7 @@ from typing import Any
 from model import coreference
 from model.annotator.english import is_pronoun
 from model.records.facts import Argument, Fact
-from schemas.card import EdtCard
+from schemas.card import RelationCard
 from schemas.document import standard_type
 from schemas.ontology import Concept
 from schemas.tables import Tables
@@ -38,7 +38,7 @@ def columns_needed(concepts: Iterable[Concept]) -> dict[str, list[str]]:
 
 
 def gather_evidence(
-    tables: Tables, concepts: Iterable[Concept], card: EdtCard | None
+    tables: Tables, concepts: Iterable[Concept], card: RelationCard | None
 ) -> Mapping[str, Evidence]:
     """`card` is that of the model which made `relations`."""
     concepts = list(concepts)
@@ -76,7 +76,7 @@ def span_of(row: Mapping[str, Any], role: str) -> tuple[int, int]:
 
 
 def _argument(
-    row: Mapping[str, Any], role: str, known: Evidence, card: EdtCard | None
+    row: Mapping[str, Any], role: str, known: Evidence, card: RelationCard | None
 ) -> Argument | None:
     """The scorer saw only "it". If that is a town, the town was not founded as a company is."""
     argument = known.arguments.get(span_of(row, role))

@@ -7,7 +7,7 @@ import pytest
 import torch
 from scipy.special import expit
 
-from model.edt.loading import load_scorer
+from model.relations.loading import load_scorer
 from schemas.settings import Settings
 from transforms.corpus import annotate_corpus, read_corpus
 

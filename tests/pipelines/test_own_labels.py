@@ -10,9 +10,9 @@ from scipy.special import expit
 
 from model import store
 from model.edt.batches import PairBatches
-from model.edt.calibration import fit_calibration
 from model.neural.loading import load_network
 from model.neural.runtime import Runtime
+from model.relations.calibration import fit_calibration
 from pipelines import train
 from pipelines.frames import extract
 from recipes import narrow

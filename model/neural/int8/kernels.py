@@ -6,17 +6,12 @@ Each row has its own scale and zero point, so a result never depends on the rest
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from numpy import float32
 
-from model import store
+from model.compiled import compiled, inlined
 from model.neural.int8.tiles import TILE_COLUMNS, TILE_ROWS, multiply
 from model.ragged import Array
-
-numba.config.CACHE_DIR = numba.config.CACHE_DIR or str(store.cache_folder() / "kernels")  # type: ignore[attr-defined]
-_kernel = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-_inlined = numba.njit(inline="always", fastmath=True, error_model="numpy")
 
 # The normal distribution function is 1/2 + x P(x²) up to |x| = 4. GELU is then within 0.0003.
 _GELU_REACH = float32(4)
@@ -49,7 +44,7 @@ class Product(NamedTuple):
     bias: Array
 
 
-@_inlined
+@inlined
 def _dequantise(product: Product, row: int, out: Array) -> None:
     sums, scale, zero = product.sums[row], product.scales[row], product.zeros[row]
     weight_scales, weight_sums, bias = product[3:]
@@ -57,7 +52,7 @@ def _dequantise(product: Product, row: int, out: Array) -> None:
         out[n] = (float32(sums[n]) - zero * weight_sums[n]) * scale * weight_scales[n] + bias[n]
 
 
-@_inlined
+@inlined
 def _quantise(values: Array, smoothing: Array, out: Quantised, row: int) -> None:
     # The extremes of integers are found with vector instructions, and those of floats are not.
     least = most = np.int32(0)
@@ -73,7 +68,7 @@ def _quantise(values: Array, smoothing: Array, out: Quantised, row: int) -> None
         bytes_[n] = np.int32(values[n] * smoothing[n] * steps + zero + float32(0.5))
 
 
-@_inlined
+@inlined
 def _polynomial(terms: tuple[float32, ...], x: float32) -> float32:
     total = float32(0)
     for term in terms:
@@ -81,13 +76,13 @@ def _polynomial(terms: tuple[float32, ...], x: float32) -> float32:
     return total
 
 
-@_kernel
+@compiled
 def quantise(rows: Array, smoothing: Array, out: Quantised) -> None:
     for row in range(len(rows)):
         _quantise(rows[row], smoothing, out, row)
 
 
-@_kernel
+@compiled
 def add(product: Product, hidden: Array) -> None:
     added = np.empty(hidden.shape[1], float32)
     for row in range(len(hidden)):
@@ -97,7 +92,7 @@ def add(product: Product, hidden: Array) -> None:
             values[n] += added[n]
 
 
-@_kernel
+@compiled
 def normalise(hidden: Array, gain: Array, shift: Array, epsilon: float) -> None:
     for row in range(len(hidden)):
         values = hidden[row]
@@ -112,7 +107,7 @@ def normalise(hidden: Array, gain: Array, shift: Array, epsilon: float) -> None:
             values[n] = (values[n] - mean) * factor * gain[n] + shift[n]
 
 
-@_kernel
+@compiled
 def gelu(product: Product, smoothing: Array, out: Quantised) -> None:
     values = np.empty(len(smoothing), float32)
     for row in range(len(out.bytes)):
@@ -123,7 +118,7 @@ def gelu(product: Product, smoothing: Array, out: Quantised) -> None:
         _quantise(values, smoothing, out, row)
 
 
-@_inlined
+@inlined
 def _softmax(scores: Array, length: int) -> None:
     """Over the first `length` cells of each row."""
     for row in range(length):
@@ -146,7 +141,7 @@ def _softmax(scores: Array, length: int) -> None:
             values[n] *= float32(1) / total
 
 
-@_kernel
+@compiled
 def attend(product: Product, bounds: Array, heads: int, out: Array) -> None:
     """Self-attention within each range of rows. `product` has scaled queries, keys and values."""
     width = out.shape[1]

@@ -1,12 +1,10 @@
 """Runs a compiled model."""
 
 import json
-import os
 from collections.abc import Callable
 from pathlib import Path
 
-import loky
-
+from model.compiled import thread_count
 from model.neural.int8 import layout
 from model.neural.int8.bert import PackedBert
 from model.neural.int8.sessions import open_session
@@ -24,8 +22,7 @@ def int8_runtime(folder: Path) -> Runtime:
         return heads.run(None, {name: inputs[name] for name in names})
 
     vocabulary = Vocabulary(**json.loads((folder / layout.VOCABULARY_FILE).read_text()))
-    threads = int(os.environ.get("OMP_NUM_THREADS") or loky.cpu_count())
-    return Runtime(PieceSplitter(vocabulary), run, threads=threads)
+    return Runtime(PieceSplitter(vocabulary), run, threads=thread_count())
 
 
 def load_encoder(folder: Path) -> Callable[..., Array]:

@@ -5,7 +5,8 @@ from pathlib import Path
 from model import store
 from model.edt.scorer import EdtScorer
 from model.neural.loading import load_runtime
-from schemas.card import EdtCard
+from model.relations.scorer import PairScorer
+from schemas.card import EdtCard, KernelCard, RelationCard
 from schemas.errors import RelweaveError
 from schemas.settings import NONE, Settings
 
@@ -16,7 +17,7 @@ def scorer_folder(settings: Settings) -> Path | None:
     if name == NONE or settings.stop_after:
         return None
     folder = store.model_folder(name)
-    card = store.card_of(folder, EdtCard)
+    card = store.card_of(folder, RelationCard)
     if card.language != settings.language_code:
         raise RelweaveError(
             f"The model {name} was trained on {card.language!r}, but --language is "
@@ -25,18 +26,23 @@ def scorer_folder(settings: Settings) -> Path | None:
     return folder
 
 
-def scorer_card(settings: Settings) -> EdtCard | None:
+def scorer_card(settings: Settings) -> RelationCard | None:
     folder = scorer_folder(settings)
-    return store.card_of(folder, EdtCard) if folder else None
+    return store.card_of(folder, RelationCard) if folder else None
 
 
-def load_scorer(settings: Settings) -> EdtScorer | None:
+def load_scorer(settings: Settings) -> PairScorer | None:
     folder = scorer_folder(settings)
     if folder is None:
         return None
-    card = store.card_of(folder, EdtCard)
+    card = store.card_of(folder, RelationCard)
     if settings.threshold is not None:
         card = card.model_copy(update={"threshold": settings.threshold})
+    if isinstance(card, KernelCard):
+        from model.kernels.scorer import load_kernel_scorer
+
+        return load_kernel_scorer(folder, card)
+    assert isinstance(card, EdtCard)
     return EdtScorer(
         card, load_runtime(folder, device=settings.device, precision=settings.precision)
     )

@@ -1,0 +1,1 @@
+"""Measures the kernel methods on SemEval-2010 Task 8."""

@@ -1,0 +1,1 @@
+"""What all relation methods share: their labels, their scores, and the `relations` table."""

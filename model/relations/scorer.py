@@ -1,0 +1,101 @@
+"""From a method's margins to the `relations` table."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.special import expit
+
+from model import metrics
+from model.ragged import Array
+from schemas.card import RelationCard
+from schemas.document import standard_type
+from schemas.tables import INSTANCE_COLUMNS, RELATIONS, Tables
+
+
+class PairScorer(ABC):
+    card: RelationCard
+
+    @abstractmethod
+    def margins(self, sentences: pa.Table, pairs: pa.Table) -> Array:
+        """Returns (pairs, labels), positive where the method takes the label to hold."""
+
+    def relations(self, tables: Tables) -> pa.Table:
+        """Makes `relations` from `documents`, `sentences` and `pairs`."""
+        rows, margins = self.candidates(tables)
+        if calibration := self.card.calibration:
+            margins = margins * calibration.slope + calibration.intercept
+        scores = expit(margins)
+        stated, labels = np.nonzero(scores > self.card.threshold)
+        if not len(stated):
+            return RELATIONS.empty_table()
+        names = pa.array(self.card.labels).take(labels)
+        return _relations_table(
+            tables, tables["pairs"].take(rows[stated]), names, scores[stated, labels]
+        )
+
+    def candidates(self, tables: Tables) -> tuple[Array, Array]:
+        """Returns the rows of `pairs` that can have a label, and their `allowed` margins."""
+        possible = possible_labels(self.card, tables["pairs"])
+        rows = np.flatnonzero(possible.any(axis=1))
+        margins = np.zeros((0, len(self.card.labels)))
+        if len(rows):
+            margins = self.margins(tables["sentences"], tables["pairs"].take(rows))
+        return rows, allowed(self.card, margins, possible[rows])
+
+    def scores(self, gold: Tables) -> dict[str, float]:
+        judged = metrics.judge(gold["documents"], self.relations(gold))
+        by_label = metrics.label_counts(metrics.outcomes(judged, exact=False))
+        return {"f1": sum(by_label.values(), metrics.Counts()).f1}
+
+
+def possible_labels(card: RelationCard, pairs: pa.Table) -> Array:
+    """Returns (pairs, labels): whether both mentions' types can play their roles."""
+
+    def fits(role: str) -> Array:
+        encoded = pc.dictionary_encode(pairs[f"{role}_type"].combine_chunks())
+        types = [standard_type(name) for name in encoded.dictionary.to_pylist()]
+        by_type = np.array(
+            [[card.takes(label, role, type_) for label in card.labels] for type_ in types]
+        ).reshape(len(types), len(card.labels))
+        return by_type.astype(bool)[encoded.indices.to_numpy()]
+
+    return fits("subject") & fits("object")
+
+
+def allowed(card: RelationCard, margins: Array, possible: Array) -> Array:
+    """Gives the labels that are ruled out a margin of minus infinity."""
+    margins = np.where(possible, margins, -np.inf)
+    if card.one_label_a_pair:
+        margins[np.arange(margins.shape[1]) != margins.argmax(axis=1)[:, None]] = -np.inf
+    return margins
+
+
+def sentence_rows(sentences: pa.Table, table: pa.Table) -> Array:
+    """Returns the row of `sentences` that each row of another table belongs to."""
+    firsts = pc.index_in(table["doc_id"], sentences["doc_id"].combine_chunks())
+    return firsts.to_numpy().astype(np.int64) + table["sentence_index"].to_numpy()
+
+
+def _relations_table(tables: Tables, pairs: pa.Table, labels: pa.Array, scores: Array) -> pa.Table:
+    text_of = dict(
+        zip(*tables["documents"].select(["doc_id", "text"]).to_pydict().values(), strict=True)
+    )
+    texts = [text_of[doc_id] for doc_id in pairs["doc_id"].to_pylist()]
+
+    def written(starts: pa.ChunkedArray, ends: pa.ChunkedArray) -> list[str]:
+        spans = zip(texts, starts.to_pylist(), ends.to_pylist(), strict=True)
+        return [text[start:end] for text, start, end in spans]
+
+    spans = tables["sentences"].select(["start", "end"])
+    columns = {
+        "subject": written(pairs["subject_start"], pairs["subject_end"]),
+        "object": written(pairs["object_start"], pairs["object_end"]),
+        "sentence": written(*spans.take(sentence_rows(tables["sentences"], pairs)).columns),
+        "relation": labels,
+        "score": scores,
+        **dict.fromkeys(INSTANCE_COLUMNS.values(), pa.nulls(len(pairs), pa.string())),
+    }
+    copied = {name: pairs[name] for name in RELATIONS.names if name not in columns}
+    return pa.table(columns | copied, schema=RELATIONS)
