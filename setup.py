@@ -41,6 +41,7 @@ setup(
         "python-crfsuite>=0.9.11",
         "python-docx>=1.2",
         "pyyaml>=6.0",
+        "regex>=2024.4",
         "rich>=13.7",
         "safetensors>=0.6",
         "scikit-learn>=1.5",
@@ -72,6 +73,7 @@ setup(
             "reportlab",
             "ruff",
             "types-PyYAML",
+            "types-regex",
         ],
     },
 )

@@ -21,7 +21,7 @@ from transforms.corpus import annotate_corpus, read_corpus
 from transforms.train import train_once
 from transforms.training_job import plan_training
 
-CORPORA = {"SemEval": 2000, "KnowledgeNet": 1400}  # With the sentences that the ablation takes.
+CORPORA = {"SemEval": 1500, "KnowledgeNet": 1000}  # With the sentences that the ablation takes.
 SEEDS = (0, 1, 2)
 ABLATIONS = {
     "the paper's model": ("tags",),
@@ -30,7 +30,7 @@ ABLATIONS = {
     "without both": ("graph_attention", "distance_attention", "tags"),
     "the paper's model with tags": (),
 }
-ABLATION_OPTIONS = {"layers": 4, "epochs": 4, "learning_rate": 2e-3, "batch_pieces": 384}
+ABLATION_OPTIONS = {"layers": 4, "epochs": 3, "learning_rate": 2e-3, "batch_pieces": 384}
 CURVE = (100, 300, 1000)
 _SCORED_SENTENCES = 1500
 

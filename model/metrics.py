@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
-from dataclasses import astuple, dataclass, fields
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -63,7 +63,7 @@ def judge(documents: pa.Table, relations: pa.Table) -> list[Judged]:
 
     The gold side is the input's own, so a pair that was never scored still counts as a miss.
     """
-    spans = [field.name for field in fields(GoldRelation)][:-1]
+    spans = ["subject_start", "subject_end", "object_start", "object_end"]
     predicted = defaultdict(list)
     columns = relations.select(["doc_id", "score", *spans, "relation"]).to_pydict().values()
     for doc_id, score, *row in zip(*columns, strict=True):
@@ -100,7 +100,7 @@ def outcomes(documents: Iterable[Judged], *, exact: bool) -> Iterator[Outcome]:
             if labelled_for is None or guess.label in labelled_for
             if not any(matches(fact, guess) for fact in gold)
         ]
-        for fact in {astuple(fact): fact for fact in gold}.values():
+        for fact in {(fact.arguments, fact.label): fact for fact in gold}.values():
             if scores := [score for guess, score in predicted if matches(fact, guess)]:
                 yield Outcome(doc_id, fact.label, fact.label, fact, max(scores))
             elif instead := next((each for each in false if meets(fact, each[0])), None):

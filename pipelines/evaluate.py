@@ -14,6 +14,7 @@ from schemas.settings import NONE
 
 _RELATION_METRICS = ("micro", "overlap", "semeval")
 _ANNOTATOR_METRICS = ("attachment", "mentions")
+_JOINT_METRICS = ("ehealth-1", "ehealth-2", "ehealth-3")
 _RECORD_METRICS = ("pairwise", "records", "values")
 
 
@@ -23,13 +24,13 @@ def _parser() -> argparse.ArgumentParser:
     options.add_paths(parser, "--labels", "record labels for the gold pages", default=[])
     judged = parser.add_mutually_exclusive_group()
     judged.add_argument("--model", help="a relation model (default: general), or an annotator")
-    judged.add_argument("--predictions", help="a run's folder, or answers in SemEval's format")
+    judged.add_argument("--predictions", help="a run's folder, SemEval answers, or brat files")
     options.add_paths(
         parser, "--ontology", "YAML files, or a folder from train, to judge on records"
     )
     parser.add_argument(
         "--metric",
-        choices=_RELATION_METRICS + _ANNOTATOR_METRICS + _RECORD_METRICS,
+        choices=_RELATION_METRICS + _ANNOTATOR_METRICS + _JOINT_METRICS + _RECORD_METRICS,
         help="(default: pairwise for --ontology or --labels, semeval for --format semeval, "
         "attachment for builtin, else micro)",
     )
@@ -89,6 +90,8 @@ def _show(report: dict[str, Any]) -> None:
         if isinstance(figure, float) and name not in ratios:
             table.add_row(name, "", "", f"{figure:.4f}")
     Console(markup=False, emoji=False).print(table)
+    for name, count in report.get("counts", {}).items():
+        print(f"{name.replace('_', ' '):22}{count:8,}")
     if report.get("values_given"):
         print("The gold values were given, so this judges only their grouping.")
         print("value_f1 and the raw_text figures show how well the ontology finds them.")

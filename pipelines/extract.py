@@ -43,6 +43,7 @@ def _parser() -> argparse.ArgumentParser:
         parser, "--input", "files, folders, globs, URLs or an earlier run (default: the example)"
     )
     parser.add_argument("--output", default="output", metavar="DIR", help="(default: output)")
+    parser.add_argument("--brat_output", metavar="DIR", help="also write brat files, to correct")
     options.add_settings(parser, Settings.model_fields)
     parser.add_argument("--runner", default="DirectRunner", help="(default: DirectRunner)")
     parser.add_argument(
@@ -84,6 +85,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     settings = options.settings_from(arguments, **for_example)
 
     from pipelines import launch, remote, summary
+    from transforms.brat_output import check_brat_folder, write_brat
     from transforms.job import plan_job
     from transforms.shipping import ship_models
     from transforms.training_job import ship_training
@@ -94,6 +96,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         paths += [*arguments.train_input, *(arguments.train_dev or ()), settings.model]
     remote.check_paths(arguments.runner, beam_flags, parser, filter(None, paths))
     launch.check(arguments.runner, beam_flags, parser, settings)
+    if arguments.brat_output:
+        check_brat_folder(arguments.brat_output, arguments.output)
     training = _training(arguments, settings, argv)
     new_model = training.output if training else None
     job, tasks = plan_job(inputs, arguments.output, settings, new_model=new_model)
@@ -107,6 +111,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         job = ship_models(job)
     with launch.pipeline(job, arguments.runner, beam_flags, parser) as pipeline:
         build(pipeline, job, tasks, training)
+    if arguments.brat_output:
+        write_brat(job.output, arguments.brat_output)
     return summary.show(job, arguments.output)
 
 

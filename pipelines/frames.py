@@ -80,7 +80,7 @@ def extract(
             scored = score(tables, settings)
             own = {GIVEN: given.filter(is_about(given, [each.doc_id for each in batch]))}
             grouped = group_records(tables | scored | own, ontology, settings, giver)
-            tables |= grouped
+            tables |= scored | grouped
             rejects += [scored["rejects"], grouped["rejects"]]
         parts.append(tables)
     tables = concatenate(parts) | {"rejects": pa.concat_tables(rejects)}

@@ -9,6 +9,7 @@ _SHOWN = 6
 _COUNTERS = {
     "sentence_cuts": "cuts were made in sentences that ran on too long",
     "pairs_left_out": "distant pairs were left out of very long or crowded sentences",
+    "unused_lines": "brat lines were not used: events, attributes, notes and links to those",
     "repeated_ids": "documents repeat an id, and got #2, #3, ... after it",
 }
 

@@ -10,7 +10,7 @@ from pipelines.kernel_options import add_kernel_options, given_kernel_options
 from pipelines.training_options import add_training_options, given_training_options
 from schemas.kernels import KERNEL_METHODS
 
-_METHODS = ("edt", "annotator", "records", *KERNEL_METHODS)
+_METHODS = ("edt", "joint", "annotator", "records", *KERNEL_METHODS)
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -7,6 +7,8 @@
 - train/real.jsonl: model-labelled sentences of Re-DocRED, EWT, GUM and Wikivoyage.
 - train/written.jsonl: model-written and model-labelled sentences of news, mail and the like.
 - train/composed.jsonl: sentences composed from model-written phrases, with names from Re-DocRED.
+- train/doubtful.jsonl: model-labelled real sentences in which an earlier model suspected a fact.
+- train/untidy.jsonl: model-written and model-labelled sentences that imply facts or nearly do.
 - dev.jsonl: some of the real sentences, and the tuning half of `benchmarks/true_facts`.
 """
 
@@ -30,6 +32,8 @@ _RECASED_SHARE = 0.075  # Of the made sentences: all lower-case, or all capitals
 _PHRASES = Path(__file__).with_name("general_phrases.yaml")
 _LABELS = Path(__file__).with_name("general_labels.tsv")
 WRITTEN = Path(__file__).with_name("general_written.tsv")
+_DOUBTFUL = Path(__file__).with_name("general_doubtful.tsv")
+_UNTIDY = Path(__file__).with_name("general_untidy.tsv")
 _TUNING = Path(__file__).parents[1] / "benchmarks/true_facts/tuning.tsv"
 _RELATIONS = frozenset(
     "ceo child_of date_founded date_of_birth date_of_death educated_at employee_or_member_of "
@@ -270,6 +274,8 @@ def main(data: Path, output: Path) -> None:
     choose.shuffle(files["real"])
     dev = [files["real"].pop() for _ in range(DEV)]
     dev += [record for _, record in labelled_sentences(_TUNING, data)]
+    files["doubtful"] = [record for _, record in labelled_sentences(_DOUBTFUL, data)]
+    files["untidy"] = list(written_sentences(_UNTIDY))
     write_lines(output / "dev.jsonl", dev)
     for name, records in files.items():
         write_lines(output / "train" / f"{name}.jsonl", records)

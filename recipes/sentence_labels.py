@@ -79,7 +79,7 @@ def _documents(data: Path, corpus: str) -> dict[str, tuple[str, list[Fact], list
     return {
         each.doc_id: (
             each.text,
-            [astuple(fact) for fact in each.gold_relations or []],
+            [astuple(fact)[:5] for fact in each.gold_relations or []],
             list(each.labelled_for or []),
         )
         for each in read_corpus([str(data / _FILES[name].format(part))], Settings())

@@ -9,10 +9,11 @@ from schemas.ontology import Ontology
 
 CARD_FILE = "card.json"
 WEIGHTS_FILE = "weights.safetensors"
-MODEL_FORMAT = 2
+MODEL_FORMAT = 3
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+MULTILINGUAL_ENCODER = "FacebookAI/xlm-roberta-base"
 
 # What an EDT network can do without. The paper's ablation has the first two, and it has no tags.
 EdtPart = Literal["graph_attention", "distance_attention", "tags"]
@@ -115,6 +116,11 @@ class EdtCard(RelationCard, NeuralCard):
     mention_tags: list[str] = []
 
 
+class JointCard(RelationCard, NeuralCard):
+    method: Literal["joint"] = "joint"
+    mention_types: list[str]
+
+
 class KernelCard(RelationCard):
     method: KernelMethod
     kernel: Kernel
@@ -133,5 +139,6 @@ class RecordsCard(_Card):
 
 
 Card = Annotated[
-    AnnotatorCard | EdtCard | KernelCard | TaggerCard | RecordsCard, Field(discriminator="method")
+    AnnotatorCard | EdtCard | JointCard | KernelCard | TaggerCard | RecordsCard,
+    Field(discriminator="method"),
 ]

@@ -1,6 +1,7 @@
 """The record types that readers make and annotators fill. Offsets are code points into `text`."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import Any, Self
@@ -88,6 +89,41 @@ class Mention:
     end: int
     type: str = UNTYPED
     given: bool = True
+    # The starts and ends of its parts, if it has several.
+    fragments: list[list[int]] | None = None
+
+    @property
+    def spans(self) -> list[list[int]]:
+        return self.fragments or [[self.start, self.end]]
+
+    @classmethod
+    def over(
+        cls, id_: str, spans: Iterable[tuple[int, int]], type_: str, *, given: bool = True
+    ) -> Self:
+        parts = sorted(map(list, spans))
+        end = max(end for _, end in parts)
+        return cls(id_, parts[0][0], end, type_, given, parts if len(parts) > 1 else None)
+
+    @classmethod
+    def of_row(cls, row: dict[str, Any]) -> Self:
+        """Takes a row of `mentions`, of any format."""
+        spans = [(each["start"], each["end"]) for each in row.get("fragments") or [row]]
+        return cls.over(row["mention_id"], spans, row["type"], given=row["given"])
+
+    def row(self, text: str) -> dict[str, Any]:
+        """Its columns of `mentions`, but for its sentence."""
+        fragments = self.fragments and [
+            {"start": start, "end": end, "text": text[start:end]} for start, end in self.fragments
+        ]
+        return {
+            "mention_id": self.id,
+            "start": self.start,
+            "end": self.end,
+            "text": text[self.start : self.end],
+            "type": self.type,
+            "given": self.given,
+            "fragments": fragments,
+        }
 
 
 @dataclass(slots=True)
@@ -97,6 +133,9 @@ class GoldRelation:
     object_start: int
     object_end: int
     label: str
+    # These tell apart mentions that start and end in the same places.
+    subject_id: str | None = field(default=None, compare=False)
+    object_id: str | None = field(default=None, compare=False)
 
     @property
     def arguments(self) -> tuple[tuple[int, int], tuple[int, int]]:
@@ -109,7 +148,8 @@ class GoldRelation:
 
     @classmethod
     def between(cls, subject: Mention, object_: Mention, label: str) -> Self:
-        return cls(subject.start, subject.end, object_.start, object_.end, label)
+        spans = subject.start, subject.end, object_.start, object_.end
+        return cls(*spans, label, subject.id, object_.id)
 
 
 @dataclass(slots=True)
@@ -144,6 +184,7 @@ class Document:
     asked_pair: list[str] | None = None
     gold_relations: list[GoldRelation] | None = None
     labelled_for: list[str] | None = None
+    unused_lines: int = 0  # Of its annotations: brat's events, attributes and notes.
 
     def asking(self, subject: Mention, object_: Mention, label: str | None) -> Self:
         """Makes this a document about one ordered pair."""

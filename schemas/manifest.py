@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel
 
 MANIFEST_FILE = "_manifest.json"
-OUTPUT_FORMAT = 2
+OUTPUT_FORMAT = 3
 
 
 class Manifest(BaseModel):

@@ -21,8 +21,8 @@ class Settings(BaseModel):
     encoding: str = Field("utf-8", description="the encoding of files that do not declare one")
     annotator: str = Field(
         "auto",
-        description="auto, builtin, stanza, or a folder from train. auto takes the input's own "
-        "trees, else builtin for English, else Stanza",
+        description="auto, builtin, stanza, none, or a folder from train. auto takes the input's "
+        "own trees, else builtin for English, else Stanza",
     )
     language: str = Field("en", description="the text's language code")
     stanza_dir: str | None = Field(

@@ -37,8 +37,9 @@ _BLOCK = pa.struct(
 )
 _GOLD_RELATION = pa.struct(
     dict.fromkeys(["subject_start", "subject_end", "object_start", "object_end"], _INT)
-    | {"label": _TEXT}
+    | dict.fromkeys(["label", "subject_id", "object_id"], _TEXT)
 )
+_FRAGMENT = pa.struct({"start": _INT, "end": _INT, "text": _TEXT})
 
 DOCUMENTS = _schema(
     ("doc_id", _TEXT, "The input's id, else its path (and line). Unique within a run"),
@@ -69,7 +70,8 @@ MENTIONS = _schema(
     *_OFFSETS,
     ("text", _TEXT, "The mention as written"),
     ("type", _TEXT, "The input's or the annotator's type; ENTITY if the input gave none"),
-    ("given", pa.bool_(), "True if it came from the input, false if the annotator found it"),
+    ("given", pa.bool_(), "True if it came from the input, false if a model found it"),
+    ("fragments", pa.list_(_FRAGMENT), "The start, end and text of each part; null if it has one"),
 )
 PAIRS = _schema(
     *_SENTENCE,
@@ -93,6 +95,8 @@ RELATIONS = _schema(
     ("sentence", _TEXT, "The sentence that states it"),
     ("instance_id", _TEXT, "The record of whom or what the subject refers to; null if none"),
     ("object_instance_id", _TEXT, "The same for the object"),
+    ("subject_id", _TEXT, "The subject's mention_id"),
+    ("object_id", _TEXT, "The object's mention_id"),
 )
 INSTANCE_COLUMNS = {"subject": "instance_id", "object": "object_instance_id"}
 VALUES = _schema(

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
-from model.annotator.documents import annotate_documents
-from model.annotator.loading import LazyAnnotator
+from model.annotator.documents import annotate_documents, unparsed_documents
+from model.annotator.loading import LazyAnnotator, only_splits
 from model.annotator.segmentation import mentions_by_sentence
 from model.edt.pairs import pairs_table
 from schemas.document import Document
 from schemas.settings import Settings
-from schemas.tables import MENTIONS, SENTENCES, Tables, table_of
+from schemas.tables import MENTIONS, PAIRS, SENTENCES, Tables, table_of
 from transforms.carried import conform
 from transforms.isolation import concatenate, isolate
 from transforms.job import Job
@@ -24,19 +24,21 @@ def annotate(
     documents: Sequence[Document], settings: Settings, carried: pa.Schema | None = None
 ) -> tuple[Tables, Counter[str]]:
     """Returns `documents`, `sentences`, `mentions`, `pairs` and `rejects`, and what was cut."""
-    annotator = LazyAnnotator(settings)
+    annotator, source = LazyAnnotator(settings), settings.mentions
+    is_parsed = not only_splits(settings)
     carried = carried or pa.schema([])
 
     def work(part: slice) -> tuple[Tables, Counter[str]]:
-        annotated, counters = annotate_documents(
-            documents[part],
-            annotator,
-            mentions=settings.mentions,
-            keep_trees=settings.annotator == "auto",
-        )
-        tables = _word_tables(annotated)
-        tables["pairs"], left_out = pairs_table(annotated, tables["mentions"])
-        counters["pairs_left_out"] += left_out
+        if is_parsed:
+            annotated, counters = annotate_documents(
+                documents[part], annotator, mentions=source, keep_trees=settings.annotator == "auto"
+            )
+        else:
+            annotated, counters = unparsed_documents(documents[part], annotator, mentions=source)
+        tables = _word_tables(annotated) | {"pairs": PAIRS.empty_table()}
+        if is_parsed:
+            tables["pairs"], left_out = pairs_table(annotated, tables["mentions"])
+            counters["pairs_left_out"] += left_out
         extra = conform(annotated, carried)
         return {"documents": documents_table(annotated, extra), **tables}, counters
 
@@ -68,26 +70,22 @@ def annotate_shard(shard: Shard, job: Job) -> Shard:
 
 
 def _word_tables(documents: Sequence[Document]) -> Tables:
-    sentences, mentions = [], []
-    sentence_keys, mention_keys, texts = [], [], []
+    sentences, places, mentions = [], [], []
     for document in documents:
         for index, (sentence, members) in enumerate(mentions_by_sentence(document)):
+            place = {"doc_id": document.doc_id, "sentence_index": index}
             sentences.append(sentence)
-            sentence_keys.append((document.doc_id, index))
-            mentions += members
-            mention_keys += [(document.doc_id, index)] * len(members)
-            texts += [document.text[mention.start : mention.end] for mention in members]
-
-    def keys(rows: list[tuple[str, int]]) -> dict[str, list[object]]:
-        return {"doc_id": [row[0] for row in rows], "sentence_index": [row[1] for row in rows]}
-
+            places.append(place)
+            mentions += [place | mention.row(document.text) for mention in members]
+    keys = {name: [each[name] for each in places] for name in ("doc_id", "sentence_index")}
     # A treebank may leave tags or relations out; the lists still have one item a word.
     unknown = {
-        name: [getattr(each, name) or ["_"] * len(each.words) for each in sentences]
+        name: [
+            getattr(each, name) or (each.heads and ["_"] * len(each.words)) for each in sentences
+        ]
         for name in ("upos", "deprels")
     }
-    ids = [mention.id for mention in mentions]
     return {
-        "sentences": table_of(SENTENCES, sentences, **keys(sentence_keys), **unknown),
-        "mentions": table_of(MENTIONS, mentions, **keys(mention_keys), mention_id=ids, text=texts),
+        "sentences": table_of(SENTENCES, sentences, **keys, **unknown),
+        "mentions": pa.Table.from_pylist(mentions, MENTIONS),
     }

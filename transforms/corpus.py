@@ -27,8 +27,14 @@ def read_corpus(inputs: Sequence[str], settings: Settings) -> list[Document]:
 def read_documents(sources: Sequence[Source], settings: Settings) -> list[Document]:
     items = [item for source in sources for item in read_source(source)]
     reasons = [item.reason for item in items if isinstance(item, Reject)]
-    report_unusable(reasons, len(items), settings)
-    return with_unique_ids([item for item in items if isinstance(item, Document)])
+    documents = [item for item in items if isinstance(item, Document)]
+    # One brat file can be a whole corpus, and each of its annotations can be a reject.
+    is_brat = any(source.companion for source in sources)
+    total = len(items) + is_brat * sum(len(each.mentions or []) for each in documents)
+    report_unusable(reasons, total, settings)
+    if unused := sum(document.unused_lines for document in documents):
+        _LOG.info("%s brat lines are not used: events, attributes and notes", f"{unused:,}")
+    return with_unique_ids(documents)
 
 
 def annotate_corpus(documents: Sequence[Document], settings: Settings) -> Tables:

@@ -17,6 +17,7 @@ from schemas.document import Document, is_relation
 from schemas.errors import BadInput, RelweaveError
 from schemas.settings import Settings
 from transforms.corpus import annotate_corpus, read_corpus, with_gold_relations
+from transforms.evaluate_joint import ehealth_report
 from transforms.evaluate_records import judge_ontology, overall_scores, values_counts
 from transforms.job import job_ontology
 from transforms.labels import read_labelled
@@ -51,6 +52,8 @@ def evaluate(
         )
     if metric in ("attachment", "mentions"):
         return _annotator_report(read_corpus(inputs, settings), settings, metric, predictions)
+    if metric.startswith("ehealth-"):
+        return {"metric": metric, **ehealth_report(inputs, settings, int(metric[-1]), predictions)}
     if metric == "semeval":
         documents, outcomes = _semeval_outcomes(inputs, settings, predictions)
     else:

@@ -12,7 +12,7 @@ from model.neural.loading import compile_model
 from model.records.ontologies import idle_rules, load_ontology
 from model.relations.loading import load_scorer, scorer_card, scorer_folder
 from model.tagger.tagging import FOLDER as TAGGER
-from schemas.card import AnnotatorCard, EncoderSpec, KernelCard, NeuralCard
+from schemas.card import AnnotatorCard, EncoderSpec, JointCard, KernelCard, NeuralCard
 from schemas.document import NATIONALITY
 from schemas.errors import RelweaveError
 from schemas.ontology import JobOntology
@@ -97,6 +97,7 @@ def job_ontology(settings: Settings, *, is_scored: bool = False) -> JobOntology:
     types = (
         [*store.card_of(annotator, AnnotatorCard).mention_types, NATIONALITY] if annotator else []
     )
+    types += card.mention_types if isinstance(card, JointCard) else []
     for fault in (
         () if settings.values else idle_rules(ontology, types, is_scored=is_scored or bool(card))
     ):

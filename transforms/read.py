@@ -85,7 +85,8 @@ def _staged(batch: Sequence[Document | Reject], job: Job) -> Result:
         _GIVEN_MENTIONS: [_as_dicts(document.mentions) for document in documents],
     }
     tables = {STAGED: documents_table(documents, {**carried, **given}), "rejects": rejects}
-    result = job.output.steps.save("read", tables, Counter())
+    counters = Counter(unused_lines=sum(document.unused_lines for document in documents))
+    result = job.output.steps.save("read", tables, counters)
     result.note = pa.table(carried).schema.serialize().hex().decode()
     return result
 

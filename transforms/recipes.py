@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from model import store
-from model.annotator.loading import annotator_folder
+from model.annotator.loading import annotator_folder, only_splits
 from model.relations.loading import scorer_folder
 from schemas.ontology import JobOntology
 from schemas.settings import Settings
@@ -23,6 +23,7 @@ def stage_recipes(settings: Settings, ontology: JobOntology) -> dict[str, str]:
         "annotate": (
             _model(annotator) if annotator else _stanza(settings),
             settings.annotator == "auto",
+            only_splits(settings),
             settings.mentions,
             settings.precision,
         ),

@@ -1,8 +1,15 @@
 """The score stage: `pairs` in, `relations` out."""
 
 from collections import Counter
+from collections.abc import Mapping
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from model.annotator.loading import only_splits
 from model.edt.tags import TAG_COLUMNS
+from model.joint.sentences import SENTENCE_COLUMNS
 from model.relations.loading import load_scorer, scorer_folder
 from schemas.errors import RelweaveError
 from schemas.settings import Settings
@@ -13,20 +20,28 @@ from transforms.recipes import stage_recipes
 from transforms.shards import Shard
 from transforms.shipping import unpacked
 
-_NEEDED = {
-    "documents": ["doc_id", "source", "text"],
-    "sentences": ["doc_id", "start", "end", "words", *TAG_COLUMNS],
-    "pairs": None,
-}
+_DOCUMENTS = {"documents": ["doc_id", "source", "text"]}
+_SENTENCES = ["doc_id", "start", "end", "words"]
+_FOR_PAIRS = {**_DOCUMENTS, "sentences": [*_SENTENCES, "heads", *TAG_COLUMNS], "pairs": None}
+_FOR_JOINT = {**_DOCUMENTS, "sentences": [*SENTENCE_COLUMNS, "start", "end"], "mentions": None}
 
 
 def score(tables: Tables, settings: Settings) -> Tables:
-    """Returns `relations` and `rejects`, from `documents`, `sentences` and `pairs`."""
-    scorer = load_scorer(settings) if len(tables["pairs"]) else None
+    """Returns `relations` and `rejects`. A joint model also completes `mentions`."""
+    needed = {name: tables[name] for name in _needed(settings)}
+    scorer = load_scorer(settings) if len(needed.get("pairs", tables["sentences"])) else None
     if scorer is None:
         return {"relations": RELATIONS.empty_table(), "rejects": REJECTS.empty_table()}
-    needed = {name: tables[name] for name in _NEEDED}
-    return isolate_tables(lambda part: {"relations": scorer.relations(part)}, needed, "score")
+    scored = isolate_tables(scorer.tables, needed, "score")
+    if "found" in scored:
+        mentions = pa.concat_tables([tables["mentions"], scored.pop("found")])
+        documents = pc.index_in(mentions["doc_id"], tables["documents"]["doc_id"].combine_chunks())
+        scored["mentions"] = mentions.take(np.lexsort([mentions["start"], documents]))
+    return scored
+
+
+def _needed(settings: Settings) -> Mapping[str, list[str] | None]:
+    return _FOR_JOINT if only_splits(settings) else _FOR_PAIRS
 
 
 def trained_recipe(model: str, job: Job) -> str:
@@ -43,7 +58,8 @@ def score_shard(shard: Shard, job: Job, recipe: str | None = None) -> Shard:
     steps = job.output.steps
 
     def work() -> tuple[Tables, Counter[str]]:
-        tables = {name: steps.read(shard, name, columns) for name, columns in _NEEDED.items()}
+        needed = _needed(job.settings).items()
+        tables = {name: steps.read(shard, name, columns) for name, columns in needed}
         return score(tables, job.settings), Counter()
 
     is_scored = scorer_folder(job.settings) is not None

@@ -12,7 +12,7 @@ from pathlib import Path
 import filelock
 
 from model import store
-from model.annotator.loading import annotator_folder
+from model.annotator.loading import annotator_folder, only_splits
 from model.neural.loading import compile_model
 from model.relations.loading import scorer_folder
 from schemas.card import CARD_FILE, WEIGHTS_FILE, EncoderSpec, NeuralCard
@@ -48,7 +48,7 @@ def ship_models(
     for spec in encoders:
         snapshot = store.fetch_encoder(spec)
         folders[_in_cache(store.encoder_folder(spec))] = snapshot, _files(snapshot, "*")
-    if own["annotator"] is None and settings.mentions != "given-only":
+    if own["annotator"] is None and settings.mentions != "given-only" and not only_splits(settings):
         from model.annotator.stanza import model_files
 
         roles["stanza_dir"] = f"stanza/{job.recipes['annotate']}"

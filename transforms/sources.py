@@ -6,7 +6,7 @@ import tempfile
 import uuid
 import weakref
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -25,6 +25,8 @@ _FORMAT_OF = {extension: name for name, each in FORMATS.items() for extension in
 # fsspec would read only the first member of a zip file.
 _COMPRESSION_OF = {f".{suffix}": name for suffix, name in compressions.items() if name != "zip"}
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "_success", "__macosx")
+_BRAT_FILES = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
+_BRAT_PARTNERS = {".txt": (".ann", ".ANN"), ".ann": (".txt", ".TXT")}
 # What the stores say of a file that changes when the file does.
 _VERSION_KEYS = ("mtime", "created", "ETag", "etag", "generation", "blob_id", "last_modified")
 
@@ -98,6 +100,19 @@ def _expand(pattern: str, settings: Settings) -> Iterator[Source]:
             version=version or uuid.uuid4().hex,
         )
 
+    def paired(info: FileInfo, base: str, partner: str | None) -> Source:
+        """Either file of a brat pair gives the text, which is out of date if either changes."""
+        own = source(info, base)
+        if partner is None or settings.format not in (None, "brat"):
+            return own
+        other = source({**filesystem.info(partner), "name": partner}, base)
+        text, notes = (other, own) if _is_annotations(own.name) else (own, other)
+        version = f"{text.version} {notes.version} {notes.size}"
+        return replace(text, format="brat", companion=notes.url, version=version)
+
+    def is_doubled(name: str, partner: str | None) -> bool:
+        return bool(partner) and _is_annotations(name) and settings.format in (None, "brat")
+
     # A name such as "report [final].txt" is a file before it is a glob.
     if filesystem.exists(path):
         matches = [path]
@@ -105,20 +120,23 @@ def _expand(pattern: str, settings: Settings) -> Iterator[Source]:
     else:
         matches = sorted(filesystem.glob(path))
         base = posixpath.dirname(path[: min(f"{path}*?[".index(mark) for mark in "*?[")])
+    matched = set(matches)
     for match in matches:
         if filesystem.isfile(match):
-            if match == path or not _is_skipped(_below(match, base)):
-                yield source({**filesystem.info(match), "name": match}, base)
+            partner = _partner(match, filesystem.isfile)
+            is_kept = match == path or not _is_skipped(_below(match, base))
+            if is_kept and not (partner in matched and is_doubled(match, partner)):
+                yield paired({**filesystem.info(match), "name": match}, base, partner)
         elif filesystem.exists(f"{match}/{MANIFEST_FILE}"):
             for file in Output(filesystem.unstrip_protocol(match)).files("documents", "rejects"):
                 yield replace(source(filesystem.info(f"{match}/{file}"), base), format="run")
         else:
             seen = Counter[str]()
-            for info in _walk(filesystem, match):
+            for info, partner in _walk(filesystem, match):
                 name = _below(info["name"], match)
                 seen.update(own=is_relweave_file(name), kept=not _is_skipped(name))
-                if not _is_skipped(name):
-                    yield source(info, base)
+                if not (_is_skipped(name) or is_doubled(name, partner)):
+                    yield paired(info, base, partner)
             if seen["own"] and not seen["kept"]:
                 raise RelweaveError(
                     f"{pattern} holds Relweave's files but no {MANIFEST_FILE}: "
@@ -126,16 +144,29 @@ def _expand(pattern: str, settings: Settings) -> Iterator[Source]:
                 )
 
 
-def _walk(filesystem: fsspec.AbstractFileSystem, folder: str) -> Iterator[FileInfo]:
-    """Holds one folder at a time, and of a local one only the names."""
+def _is_annotations(name: str) -> bool:
+    return name.lower().endswith(".ann")
+
+
+def _partner(name: str, exists: Callable[[str], bool]) -> str | None:
+    """The other file of a brat pair."""
+    stem, extension = posixpath.splitext(name)
+    return next(filter(exists, (stem + e for e in _BRAT_PARTNERS.get(extension.lower(), ()))), None)
+
+
+def _walk(
+    filesystem: fsspec.AbstractFileSystem, folder: str
+) -> Iterator[tuple[FileInfo, str | None]]:
+    """Yields files with their partners. Holds one folder at a time; of a local one, only names."""
     is_local = isinstance(filesystem, LocalFileSystem)
     entries = filesystem.ls(folder, detail=not is_local)
+    names = {entry if is_local else entry["name"] for entry in entries}
     for entry in sorted(entries, key=None if is_local else lambda info: info["name"]):
         info = _local_info(filesystem, entry) if is_local else entry
         if info["name"].rstrip("/") == folder or posixpath.basename(info["name"]).startswith("."):
             continue
         if info["type"] != "directory":
-            yield info
+            yield info, _partner(info["name"], names.__contains__)
         elif not info.get("islink"):
             yield from _walk(filesystem, info["name"].rstrip("/"))
 
@@ -155,7 +186,7 @@ def _is_skipped(name: str) -> bool:
     """Hidden files, the system's own, Word's lock files and Relweave's output are not input."""
     parts = name.lower().split("/")
     is_hidden = any(part.startswith((".", "~$")) or part in _SYSTEM_FILES for part in parts)
-    return is_hidden or is_relweave_file(name)
+    return is_hidden or parts[-1] in _BRAT_FILES or is_relweave_file(name)
 
 
 def _distinct(sources: Iterable[Source], settings: Settings) -> Iterator[Source]:

@@ -1,8 +1,8 @@
-"""`train --method edt` and `annotator`."""
+"""`train --method edt`, `joint` and `annotator`."""
 
 import logging
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import loky
@@ -14,18 +14,21 @@ from model.annotator.examples import examples_of, with_trees
 from model.annotator.loading import LazyAnnotator, annotator_folder
 from model.annotator.training import AnnotatorTask
 from model.edt.training import EdtTask
+from model.joint.training import JointTask
 from model.neural.devices import find_gpus
 from model.neural.training import fit
-from schemas.card import AnnotatorCard, TrainingOptions
-from schemas.errors import RelweaveError
-from transforms.corpus import read_corpus
+from schemas.card import AnnotatorCard, RelationCard, TrainingOptions
+from schemas.document import Document
+from schemas.errors import BadInput, RelweaveError
+from transforms.corpus import annotate_corpus, read_corpus
 from transforms.labelled_pairs import labelled_pairs, log_labels
 from transforms.overlap import unseen
 from transforms.storage import Folder
 from transforms.training_job import NetworkPlan, TrainingJob
 
 _LOG = logging.getLogger(__name__)
-_LEAST_STEPS, _MOST_EPOCHS = {EdtTask: 600, AnnotatorTask: 200}, 40
+_Task = EdtTask | JointTask | AnnotatorTask
+_LEAST_STEPS, _MOST_EPOCHS = {EdtTask: 600, JointTask: 600, AnnotatorTask: 200}, 40
 
 
 def train_network(job: TrainingJob, plan: NetworkPlan) -> dict[str, float]:
@@ -49,25 +52,25 @@ def train_network(job: TrainingJob, plan: NetworkPlan) -> dict[str, float]:
         task.calibrate()
         if task.card.calibration is None:
             _LOG.info("Scores are not calibrated: that takes a --dev set with some dozen facts")
-        if job.settings.threshold is not None:
-            task.card = task.card.model_copy(update={"threshold": job.settings.threshold})
     provenance = job.provenance.with_scores(scores).model_copy(update={"training": options})
-    language = job.settings.language_code
-    card = task.card.model_copy(update={"provenance": provenance, "language": language})
+    described = {"provenance": provenance, "language": job.settings.language_code}
+    if job.settings.threshold is not None and isinstance(task.card, RelationCard):
+        described["threshold"] = job.settings.threshold
+    card = task.card.model_copy(update=described)
     store.save_model(job.output, card, task.network.cpu().serialize_weights())
     checkpoint.unlink(missing_ok=True)
     torch.cuda.empty_cache()  # Another process may score on this GPU next.
     return scores
 
 
-def task_of(job: TrainingJob, plan: NetworkPlan) -> EdtTask | AnnotatorTask:
+def task_of(job: TrainingJob, plan: NetworkPlan) -> _Task:
     task = _TASKS[job.method](job, plan)
     if plan.start_from:
         task.network.start_from(store.model_folder(plan.start_from), task.card)
     return task
 
 
-def _suited_options(task: EdtTask | AnnotatorTask, plan: NetworkPlan) -> TrainingOptions:
+def _suited_options(task: _Task, plan: NetworkPlan) -> TrainingOptions:
     """Fits the defaults to the data: a few sentences need more epochs."""
 
     def defaults(options: TrainingOptions, **new: float) -> TrainingOptions:
@@ -87,6 +90,30 @@ def _edt_task(job: TrainingJob, plan: NetworkPlan) -> EdtTask:
     # Loading an annotator into this process draws random numbers, and only the first time.
     torch.manual_seed(plan.options.seed)
     return EdtTask(train, dev, plan.encoder, plan.options)
+
+
+def _joint_task(job: TrainingJob, plan: NetworkPlan) -> JointTask:
+    def labelled(inputs: Sequence[str], role: str) -> list[Document]:
+        documents = read_corpus(inputs, job.settings)
+        kept = [document for document in documents if document.mentions is not None]
+        if not kept:
+            raise RelweaveError(f"No document of {role} has entities. A brat .txt needs its .ann")
+        if left_out := len(documents) - len(kept):
+            _LOG.warning("%d documents of %s have no annotations and are left out", left_out, role)
+        return kept
+
+    documents, dev = labelled(job.inputs, "--input"), None
+    if job.dev:
+        dev = annotate_corpus(unseen(labelled(job.dev, "--dev"), documents), job.settings)
+    torch.manual_seed(plan.options.seed)
+    try:
+        task = JointTask(annotate_corpus(documents, job.settings), dev, plan.encoder)
+    except BadInput as error:
+        raise RelweaveError(f"In --input, {error}") from error
+    log_labels(task.label_counts)
+    if task.unusable:
+        _LOG.warning("%d relations cannot be used: they join two sentences", task.unusable)
+    return task
 
 
 def _annotator_task(job: TrainingJob, plan: NetworkPlan) -> AnnotatorTask:
@@ -114,7 +141,8 @@ def _annotator_task(job: TrainingJob, plan: NetworkPlan) -> AnnotatorTask:
     return AnnotatorTask(train, dev, encoder, parent)
 
 
-_TASKS: dict[str, Callable[[TrainingJob, NetworkPlan], EdtTask | AnnotatorTask]] = {
+_TASKS: dict[str, Callable[[TrainingJob, NetworkPlan], _Task]] = {
     "edt": _edt_task,
+    "joint": _joint_task,
     "annotator": _annotator_task,
 }

@@ -11,11 +11,11 @@ from pydantic import BaseModel
 from model import store
 from model.kernels.methods import kernel_of, with_defaults
 from model.records.ontologies import load_ontology
-from schemas.card import EncoderSpec, NeuralCard, Provenance, TrainingOptions
+from schemas.card import MULTILINGUAL_ENCODER, EncoderSpec, NeuralCard, Provenance, TrainingOptions
 from schemas.errors import RelweaveError
 from schemas.kernels import KERNEL_METHODS, KernelMethod, KernelOptions
 from schemas.ontology import JobOntology
-from schemas.settings import Settings
+from schemas.settings import NONE, Settings
 from transforms.job import Job, check_annotator
 from transforms.output import Output
 from transforms.recipes import stage_recipes
@@ -25,8 +25,13 @@ from transforms.sources import find_sources, list_sources
 from transforms.storage import Folder
 
 # Epochs, adapter rank, the adapters' learning rate, and word pieces in a batch.
-_DEFAULTS = {"edt": (10, 16, 1e-3, 512), "annotator": (12, 48, 2e-3, 1280)}
+_DEFAULTS = {
+    "edt": (10, 16, 1e-3, 512),
+    "joint": (15, 16, 1.5e-3, 320),
+    "annotator": (12, 48, 2e-3, 1280),
+}
 _FULL_LEARNING_RATE = 5e-5
+_EDT_OPTIONS = {"entity_markers", "unlabelled_weight", "without"}
 _ADAPTATION = ("adapter_rank", "layers", "frozen_layers")
 # In the model's folder, for as long as a cluster trains it.
 _WORK_FOLDER = "_training"
@@ -86,6 +91,12 @@ def plan_training(
     settings = settings or Settings()
     mentions = settings.mentions if "mentions" in settings.model_fields_set else "both"
     settings = settings.model_copy(update={"mentions": mentions})
+    if method == "joint":
+        if settings.annotator not in ("auto", NONE):
+            raise RelweaveError("--annotator has no part in --method joint")
+        settings = settings.model_copy(update={"annotator": NONE, "mentions": "given"})
+    elif settings.annotator == NONE and method != "records":
+        raise RelweaveError(f"--method {method} needs trees, which --annotator none does not give")
     sources = [find_sources(each, settings) for each in (inputs, dev)]
     provenance = Provenance(data=list(inputs), licence=licence, command=command)
     job = TrainingJob(method, inputs, dev, Folder(output).url, settings, provenance)
@@ -144,6 +155,10 @@ def _network_plan(
     _refuse_others(method, options, TrainingOptions)
     epochs, rank, rate, batch_pieces = _DEFAULTS[method]
     parent = store.model_folder(start_from) if start_from else None
+    if method == "joint":
+        if others := options.keys() & _EDT_OPTIONS:
+            raise RelweaveError(f"--{min(others)} has no part in --method joint")
+        encoder = encoder or (None if parent else MULTILINGUAL_ENCODER)
     spec = _encoder(encoder, revision, adaptation, parent, rank)
     rate = rate if spec.adapter_rank else _FULL_LEARNING_RATE
     usual = {"epochs": epochs, "learning_rate": rate, "batch_pieces": batch_pieces}

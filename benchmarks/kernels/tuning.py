@@ -21,7 +21,7 @@ from schemas.kernels import KernelOptions
 
 TRAINED, SCORED = 2000, 1500
 _COSTS = (0.3, 1, 3, 10)
-_OTHERS = ("tree-kernel", "dependency-kernel", "path-kernel", "subsequence-kernel")
+_OTHERS = ("tree-kernel", "path-kernel", "subsequence-kernel", "composite-kernel")
 _CHOICES: dict[str, list[Any]] = {
     "word_classes": [0, 4, 16, 64],
     "decay": [0.1, 0.2, 0.4, 0.7, 1.0],
@@ -32,7 +32,11 @@ _CHOICES: dict[str, list[Any]] = {
     "combination": ["linear", "polynomial"],
     "alpha": [0.12, 0.23, 0.4],
     "degree": [1, 2, 4],
-    "kernels": [{"features": 3, other: 1} for other in (*_OTHERS, "composite-kernel")],
+    "kernels": [
+        *({"features": 3, other: 1} for other in _OTHERS),
+        {"features": 2, "tree-kernel": 1, "composite-kernel": 1},
+        {"features": 4, **dict.fromkeys(_OTHERS, 1)},
+    ],
 }
 
 

@@ -86,6 +86,20 @@ def annotate_documents(
     return results, Counter(sentence_cuts=sum(map(len, cuts)), pairs_left_out=parted)
 
 
+def unparsed_documents(
+    documents: Sequence[Document], annotator: Annotator, *, mentions: MentionSource
+) -> tuple[list[Document], Counter[str]]:
+    """Returns the documents with sentences, and with no mentions but those of the input."""
+
+    def given(document: Document) -> list[Mention]:
+        is_kept = mentions != "found" or document.asked_pair
+        return [mention for mention in document.mentions or [] if mention.given and is_kept]
+
+    bare = [replace(each, mentions=given(each)) for each in documents]
+    split, cuts = split_documents(bare, annotator)
+    return split, Counter(sentence_cuts=sum(map(len, cuts)))
+
+
 def _pairs_across(document: Document, cuts: set[int]) -> int:
     """Counts the ordered pairs of mentions that the cuts parted."""
     pairs = earlier = 0

@@ -29,7 +29,7 @@ _PRONOUN_FORMS = PRONOUNS["PRON"] | PRONOUNS["ADV"]
 
 def split_english(passage: str) -> list[Sentence]:
     sentences = []
-    for first, stop in _sentence_spans(passage):
+    for first, stop in sentence_spans(passage, "en"):
         starts, ends = _word_spans(passage[first:stop], first)
         if starts:
             words = [passage[start:end] for start, end in zip(starts, ends, strict=True)]
@@ -37,12 +37,12 @@ def split_english(passage: str) -> list[Sentence]:
     return sentences
 
 
-def _sentence_spans(passage: str) -> list[tuple[int, int]]:
+def sentence_spans(passage: str, language: str) -> list[tuple[int, int]]:
     """sentencex keeps a quotation whole, however many sentences it has, so it is shown none."""
     masked = _CLOSING_QUOTE.sub("’", _OPENING_QUOTE.sub("*", passage))
     starts = [0]
     position = 0
-    for text in filter(None, map(str.strip, sentencex.segment("en", masked))):
+    for text in filter(None, map(str.strip, sentencex.segment(language, masked))):
         start = masked.index(text, position)
         # "Why?" she asked.
         if position and not (masked[position - 1] == "’" and text[0].islower()):

@@ -8,18 +8,24 @@ from typing import Any
 from model import store
 from model.annotator.builtin import BuiltinAnnotator
 from model.annotator.interface import Analysis, Annotator
+from model.annotator.words import WordSplitter
 from model.neural.devices import on_gpu, uses_gpu
 from model.neural.loading import load_runtime
-from schemas.card import AnnotatorCard
+from model.relations.loading import scorer_card
+from schemas.card import AnnotatorCard, JointCard
 from schemas.document import Sentence
 from schemas.errors import RelweaveError
-from schemas.settings import Settings
+from schemas.settings import NONE, Settings
+
+
+def only_splits(settings: Settings) -> bool:
+    return settings.annotator == NONE or isinstance(scorer_card(settings), JointCard)
 
 
 def annotator_folder(settings: Settings) -> Path | None:
-    """Returns the folder of a Relweave annotator, or None for Stanza."""
+    """Returns the folder of a Relweave annotator; None for Stanza, or if nothing is parsed."""
     name = settings.annotator
-    if name == "stanza" or (name == "auto" and not settings.is_english):
+    if only_splits(settings) or name == "stanza" or (name == "auto" and not settings.is_english):
         return None
     if name == "builtin" and not settings.is_english:
         raise RelweaveError(f"The builtin annotator reads English, not {settings.language!r}")
@@ -30,6 +36,8 @@ def annotator_folder(settings: Settings) -> Path | None:
 
 def load_annotator(settings: Settings) -> Annotator:
     """Models stay loaded for the life of the process."""
+    if only_splits(settings):
+        return WordSplitter(settings.language_code)
     folder = annotator_folder(settings)
     if folder is None:
         models = settings.language_code, settings.stanza_dir

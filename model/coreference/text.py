@@ -111,6 +111,8 @@ def texts(
 
     sentences = sentences.select(SENTENCE_COLUMNS).filter(is_asked)
     sentences = sentences.sort_by([("doc_id", "ascending"), ("sentence_index", "ascending")])
+    if sentences["heads"].null_count:
+        sentences = _with_flat_trees(sentences)
     # By way of NumPy, lists of strings convert several times faster than with `to_pylist`.
     *columns, heads = (pc.list_flatten(sentences[n]).to_numpy() for n in [*_WORD_COLUMNS, "heads"])
     lengths = pc.list_value_length(sentences["words"]).to_numpy()
@@ -125,3 +127,12 @@ def texts(
         text = Text(words, upos, deprels, starts, ends, parents.tolist(), owners[part].tolist())
         yield doc_id, text, [text.span(*row) for row in sorted(rows[doc_id])]
         first = stop
+
+
+def _with_flat_trees(sentences: pa.Table) -> pa.Table:
+    """Without a parser, names are still joined by their spelling."""
+    rows = sentences.to_pylist()
+    for row in rows:
+        for name, blank in (("heads", 0), ("upos", "_"), ("deprels", "_")):
+            row[name] = row[name] or [blank] * len(row["words"])
+    return pa.Table.from_pylist(rows, sentences.schema)

@@ -10,16 +10,16 @@ _TERM_OPTIONS = {"word_classes", "decay", "max_length", "pruning"}
 _SHARED = {"two_stage": False, "seed": 0}
 # The best on SemEval's dev split, by `make kernels-tuning`.
 DEFAULTS: dict[KernelMethod, dict[str, Any]] = {
-    "features": {"cost": 1, "word_classes": 4},
-    "tree-kernel": {"cost": 3, "word_classes": 4, "decay": 0.7, "subtrees": "sparse"},
-    "dependency-kernel": {"cost": 3, "word_classes": 4, "decay": 0.7, "variant": "K4"},
-    "path-kernel": {"cost": 3, "word_classes": 4},
-    "subsequence-kernel": {"cost": 3, "word_classes": 4, "decay": 0.5, "max_length": 3},
+    "features": {"cost": 3, "word_classes": 4},
+    "tree-kernel": {"cost": 10, "word_classes": 16, "decay": 0.4, "subtrees": "contiguous"},
+    "dependency-kernel": {"cost": 3, "word_classes": 64, "decay": 0.4, "variant": "K3"},
+    "path-kernel": {"cost": 10, "word_classes": 4},
+    "subsequence-kernel": {"cost": 10, "word_classes": 4, "decay": 0.1, "max_length": 2},
     "composite-kernel": {
-        "cost": 3,
+        "cost": 10,
         "word_classes": 4,
-        "decay": 0.4,
-        "pruning": "PT",
+        "decay": 0.1,
+        "pruning": "FPT",
         "combination": "polynomial",
         "alpha": 0.23,
     },

@@ -46,5 +46,5 @@ def _fit(matrix: Array, cost: float, is_gram: bool, positive: Array) -> tuple[Ar
         weights[svm.support_] = svm.dual_coef_[0]
         return weights, svm.intercept_[0]
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        linear = LinearSVC(C=cost, dual=True, tol=0.05, random_state=0).fit(matrix, positive)
+        linear = LinearSVC(C=cost, loss="hinge", tol=0.05, random_state=0).fit(matrix, positive)
     return linear.coef_[0], linear.intercept_[0]

@@ -19,7 +19,7 @@ from model.neural.int8.layout import FAILURE_FILE
 from model.neural.pieces import Inputs, PieceSplitter, Vocabulary
 from model.neural.runtime import Runtime
 from model.ragged import Array
-from schemas.card import AnnotatorCard, EdtCard, NeuralCard, TaggerCard
+from schemas.card import AnnotatorCard, EdtCard, JointCard, NeuralCard, TaggerCard
 from schemas.errors import RelweaveError, explain
 from schemas.settings import Device, Precision
 
@@ -84,10 +84,16 @@ def _on_device(model: _GpuModel, device: str) -> Runtime:
 def load_network(folder: Path) -> "Network":
     from model.annotator.network import AnnotatorNetwork
     from model.edt.network import EdtNetwork
+    from model.joint.network import JointNetwork
     from model.tagger.network import TaggerNetwork
 
     card = store.card_of(folder, NeuralCard)
-    kinds = {AnnotatorCard: AnnotatorNetwork, EdtCard: EdtNetwork, TaggerCard: TaggerNetwork}
+    kinds = {
+        AnnotatorCard: AnnotatorNetwork,
+        EdtCard: EdtNetwork,
+        JointCard: JointNetwork,
+        TaggerCard: TaggerNetwork,
+    }
     network: Network = kinds[type(card)](card)
     network.load_weights(folder)
     network.encoder.merge_adapters()

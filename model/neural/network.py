@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from pathlib import Path
 
-import safetensors.torch
+import safetensors
 import torch
 from torch import Tensor, nn
 
 from model import store
 from model.neural.encoder import WordEncoder
 from model.neural.pieces import ENCODER_INPUTS, FIRST_TAG, Inputs
+from model.neural.weights import read_weights, serialize
 from model.ragged import Array
 from schemas.card import WEIGHTS_FILE, EncoderSpec, NeuralCard
 from schemas.errors import RelweaveError, explain
@@ -41,17 +42,13 @@ class Network(nn.Module):
         return {name: weight for name, weight in self.named_parameters() if weight.requires_grad}
 
     def serialize_weights(self) -> bytes:
-        """Adapters are stored in half precision; a whole encoder is stored as it is."""
-        dtype = torch.float16 if self.spec.adapter_rank else torch.float32
-        weights = self.trained_weights().items()
-        return safetensors.torch.save(
-            {name: weight.detach().to("cpu", dtype).contiguous() for name, weight in weights}
-        )
+        """Adapters are stored in compact form; a whole encoder is stored as it is."""
+        return serialize(self.trained_weights(), is_compact=bool(self.spec.adapter_rank))
 
     def load_weights(self, folder: Path) -> None:
         path = folder / WEIGHTS_FILE
         try:
-            weights = safetensors.torch.load_file(path)
+            weights = read_weights(path)
             if odd := weights.keys() ^ self.trained_weights().keys():
                 raise ValueError(f"it does not match its card at {min(odd)}")
             self.load_state_dict(weights, strict=False)
@@ -68,7 +65,7 @@ class Network(nn.Module):
         if other.model_dump(exclude=_NOT_STRUCTURE) == card.model_dump(exclude=_NOT_STRUCTURE):
             self.load_weights(folder)
             return
-        weights = safetensors.torch.load_file(folder / WEIGHTS_FILE).items()
+        weights = read_weights(folder / WEIGHTS_FILE).items()
         shared = {name: weight for name, weight in weights if name.startswith("encoder.")}
         # Its tags, if it has any, are numbered differently.
         shapes = shared.pop("encoder.shapes.weight")[:FIRST_TAG]

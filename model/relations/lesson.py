@@ -33,7 +33,7 @@ def lesson_of(train: Tables) -> Lesson:
     types = np.array([_types(pairs, "subject"), _types(pairs, "object")])
     card = RelationCard(
         labels=labels,
-        argument_types=_argument_types(types, positive, labels),
+        argument_types=argument_types(types, positive, labels),
         known_types=sorted(set(types.flat) - {UNTYPED}),
         one_label_a_pair=bool(judged.all() and positive.sum(axis=1).max() == 1),
     )
@@ -61,7 +61,7 @@ def _types(pairs: pa.Table, role: str) -> list[str]:
     return [standard_type(name) for name in pairs[f"{role}_type"].to_pylist()]
 
 
-def _argument_types(types: Array, positive: Array, labels: list[str]) -> dict[str, ArgumentTypes]:
+def argument_types(types: Array, positive: Array, labels: list[str]) -> dict[str, ArgumentTypes]:
     def usual(seen: Array) -> list[str]:
         names, counts = np.unique(seen, return_counts=True)
         return names[counts >= _LEAST_TYPE_SHARE * len(seen)].tolist()

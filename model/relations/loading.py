@@ -4,9 +4,10 @@ from pathlib import Path
 
 from model import store
 from model.edt.scorer import EdtScorer
+from model.joint.scorer import JointScorer
 from model.neural.loading import load_runtime
 from model.relations.scorer import PairScorer
-from schemas.card import EdtCard, KernelCard, RelationCard
+from schemas.card import EdtCard, JointCard, KernelCard, RelationCard
 from schemas.errors import RelweaveError
 from schemas.settings import NONE, Settings
 
@@ -18,7 +19,12 @@ def scorer_folder(settings: Settings) -> Path | None:
         return None
     folder = store.model_folder(name)
     card = store.card_of(folder, RelationCard)
-    if card.language != settings.language_code:
+    if isinstance(card, JointCard):
+        if settings.annotator not in ("auto", NONE):
+            raise RelweaveError(f"The model {name} finds its own mentions: give no --annotator")
+    elif settings.annotator == NONE:
+        raise RelweaveError(f"The model {name} needs trees, which --annotator none does not give")
+    elif card.language != settings.language_code:
         raise RelweaveError(
             f"The model {name} was trained on {card.language!r}, but --language is "
             f"{settings.language!r}"
@@ -31,7 +37,7 @@ def scorer_card(settings: Settings) -> RelationCard | None:
     return store.card_of(folder, RelationCard) if folder else None
 
 
-def load_scorer(settings: Settings) -> PairScorer | None:
+def load_scorer(settings: Settings) -> PairScorer | JointScorer | None:
     folder = scorer_folder(settings)
     if folder is None:
         return None
@@ -42,7 +48,8 @@ def load_scorer(settings: Settings) -> PairScorer | None:
         from model.kernels.scorer import load_kernel_scorer
 
         return load_kernel_scorer(folder, card)
+    runtime = load_runtime(folder, device=settings.device, precision=settings.precision)
+    if isinstance(card, JointCard):
+        return JointScorer(card, runtime, settings.mentions)
     assert isinstance(card, EdtCard)
-    return EdtScorer(
-        card, load_runtime(folder, device=settings.device, precision=settings.precision)
-    )
+    return EdtScorer(card, runtime)

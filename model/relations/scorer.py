@@ -21,6 +21,9 @@ class PairScorer(ABC):
     def margins(self, sentences: pa.Table, pairs: pa.Table) -> Array:
         """Returns (pairs, labels), positive where the method takes the label to hold."""
 
+    def tables(self, tables: Tables) -> Tables:
+        return {"relations": self.relations(tables)}
+
     def relations(self, tables: Tables) -> pa.Table:
         """Makes `relations` from `documents`, `sentences` and `pairs`."""
         rows, margins = self.candidates(tables)
@@ -28,10 +31,8 @@ class PairScorer(ABC):
             margins = margins * calibration.slope + calibration.intercept
         scores = expit(margins)
         stated, labels = np.nonzero(scores > self.card.threshold)
-        if not len(stated):
-            return RELATIONS.empty_table()
         names = pa.array(self.card.labels).take(labels)
-        return _relations_table(
+        return relations_table(
             tables, tables["pairs"].take(rows[stated]), names, scores[stated, labels]
         )
 
@@ -78,7 +79,9 @@ def sentence_rows(sentences: pa.Table, table: pa.Table) -> Array:
     return firsts.to_numpy().astype(np.int64) + table["sentence_index"].to_numpy()
 
 
-def _relations_table(tables: Tables, pairs: pa.Table, labels: pa.Array, scores: Array) -> pa.Table:
+def relations_table(tables: Tables, pairs: pa.Table, labels: pa.Array, scores: Array) -> pa.Table:
+    if not len(pairs):
+        return RELATIONS.empty_table()
     text_of = dict(
         zip(*tables["documents"].select(["doc_id", "text"]).to_pydict().values(), strict=True)
     )

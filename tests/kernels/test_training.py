@@ -79,8 +79,9 @@ def test_a_run_that_stopped_after_pairs_gives_the_same_model(fit, run, write, tm
 
 
 def test_only_support_examples_are_kept(fit):
-    machine = Machine.load((fit("path-kernel") / "weights.safetensors").read_bytes())
-    assert 0 < len(machine.support) < 2 * len(examples())
+    folder = fit("path-kernel", records=examples() * 4)
+    machine = Machine.load((folder / "weights.safetensors").read_bytes())
+    assert 0 < len(machine.support) < 4 * len(examples())
     assert machine.coefficients.any(axis=1).all()
     assert not Machine.load((fit("features") / "weights.safetensors").read_bytes()).support
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from schemas.document import Document, Reject
 from schemas.errors import BadInput
+from transforms.readers.brat import read_brat
 from transforms.readers.conllu import read_conllu
 from transforms.readers.delimited import read_delimited
 from transforms.readers.docx import read_docx
@@ -37,6 +38,7 @@ FORMATS = {
     "conllu": Format(read_conllu, (".conllu", ".conll"), may_have_trees=True),
     "semeval": Format(read_semeval),
     "tacred": Format(read_tacred, may_have_trees=True),
+    "brat": Format(read_brat, (".ann",)),
     "html": Format(read_html, (".html", ".htm", ".xhtml")),
     "markdown": Format(read_markdown, (".md", ".markdown")),
     "xml": Format(read_xml, (".xml",)),

@@ -32,8 +32,7 @@ def read_earlier_run(source: Source) -> Iterator[Document | Reject]:
     for row in rows("sentences"):
         sentences[row["doc_id"]].append(Sentence(*(row[field.name] for field in fields(Sentence))))
     for row in rows("mentions"):
-        mention = Mention(row["mention_id"], row["start"], row["end"], row["type"], row["given"])
-        mentions[row["doc_id"]].append(mention)
+        mentions[row["doc_id"]].append(Mention.of_row(row))
     for row in rows("documents"):
         document = document_of(row)
         document.sentences = sentences[document.doc_id]

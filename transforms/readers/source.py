@@ -52,6 +52,7 @@ class Source:
     # For a piece of a large file: its bytes or row groups, and the number of its first line.
     span: tuple[int, int] | None = None
     first_line: int = 1
+    companion: str | None = None  # The URL of a brat text's annotations.
 
     def row(self) -> list[Any]:
         """What tells this file from others, and from its other versions, as JSON."""
@@ -63,12 +64,14 @@ class Source:
             self.compression,
             self.version,
             self.span,
+            self.companion,
         ]
 
     @classmethod
     def of(cls, row: list[Any], settings: Settings) -> Self:
-        url, name, size, format_, compression, version, span = row
-        return cls(url, name, size, format_, compression, settings, version, span and tuple(span))
+        url, name, size, format_, compression, version, span, companion = row
+        span = span and tuple(span)
+        return cls(url, name, size, format_, compression, settings, version, span, 1, companion)
 
     @contextmanager
     def open_bytes(self) -> Iterator[IO[bytes]]:

@@ -1,0 +1,1 @@
+"""Key phrases and their relations from one encoder pass, with no parser."""
