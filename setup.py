@@ -6,7 +6,7 @@ PACKAGES = ("pipelines", "transforms", "model", "schemas")
 
 setup(
     name="relweave",
-    version="0.3.0",
+    version="0.4.0",
     description="Documents in, Parquet tables of facts and records out, on Apache Beam",
     long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",

@@ -7,13 +7,13 @@ import sys
 from collections.abc import Callable
 
 import numpy as np
-import safetensors.torch
 import torch
 from torch import Tensor, nn
 
 from model import store
 from model.neural.neurons import as_text
 from model.neural.training import Task
+from model.neural.weights import serialize
 from model.ragged import Array
 from transforms.train_network import task_of
 from transforms.training_job import plan_training
@@ -56,7 +56,7 @@ def main(model: str, share: str, output: str, *files: str) -> None:
     kept = (-scores).argsort().argsort() < widths[:, None]
     print(f"Neurons in each layer: {kept.sum(axis=1)}")
 
-    weights = safetensors.torch.load(task.network.serialize_weights())
+    weights = task.network.trained_weights()
     for number, is_kept in enumerate(kept):
         layer = f"encoder.transformer.encoder.layer.{number}"
         rows = f"{layer}.intermediate.dense.lora_B.default.weight"
@@ -64,7 +64,7 @@ def main(model: str, share: str, output: str, *files: str) -> None:
         weights[rows], weights[columns] = weights[rows][is_kept], weights[columns][:, is_kept]
     encoder = task.card.encoder.model_copy(update={"neurons": tuple(map(as_text, kept))})
     card = task.card.model_copy(update={"encoder": encoder})
-    store.save_model(job.output, card, safetensors.torch.save(weights))
+    store.save_model(job.output, card, serialize(weights, is_compact=True))
 
 
 if __name__ == "__main__":

@@ -112,9 +112,7 @@ class Mention:
 
     def row(self, text: str) -> dict[str, Any]:
         """Its columns of `mentions`, but for its sentence."""
-        fragments = self.fragments and [
-            {"start": start, "end": end, "text": text[start:end]} for start, end in self.fragments
-        ]
+        parts = [{"start": a, "end": b, "text": text[a:b]} for a, b in self.fragments or []]
         return {
             "mention_id": self.id,
             "start": self.start,
@@ -122,7 +120,7 @@ class Mention:
             "text": text[self.start : self.end],
             "type": self.type,
             "given": self.given,
-            "fragments": fragments,
+            "fragments": parts or None,
         }
 
 

@@ -35,8 +35,8 @@ class Settings(BaseModel):
     )
     model: str | None = Field(
         None,
-        description="general (the default for English), none, a folder or URL from train, or a "
-        "hub id",
+        description="general (the default for English), general-large, semeval, ehealth, none, a "
+        "folder or URL from train, or a hub id",
     )
     threshold: float | None = Field(
         None, ge=0, le=1, description="a fact needs a higher score (default: the model's own)"

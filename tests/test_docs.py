@@ -1,3 +1,4 @@
+import argparse
 import json
 import re
 import shlex
@@ -7,7 +8,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from model.kernels.methods import DEFAULTS
 from pipelines import extract, train
+from pipelines.kernel_options import add_kernel_options, given_kernel_options
+from schemas.kernels import KERNEL_METHODS, KernelOptions
 from schemas.tables import SCHEMAS
 from transforms.readers import FORMATS
 
@@ -71,3 +75,18 @@ def test_the_example_value_and_labels_are_valid(catalogue, write):
     values = write("values.jsonl", blocks("records.md", "json")[0])
     assert extract.main([*pages, "--values", values, "--ontology", "m", "--model", "none"]) == 0
     assert list(pd.read_parquet("output/instances").price) == ["€45"]
+
+
+def test_the_kernel_page_gives_a_gram_matrix(capsys):
+    exec(blocks("kernels.md", "python")[0], {})
+    assert capsys.readouterr().out == "[[72. 32.]\n [32. 72.]]\n"
+
+
+@pytest.mark.parametrize("method", KERNEL_METHODS)
+def test_the_kernel_page_has_each_default(method):
+    page = (DOCS / "kernels.md").read_text("utf-8")
+    (shown,) = re.findall(rf"^\| `{method}` \|.*`(--.*)` \|$", page, re.MULTILINE)
+    parser = argparse.ArgumentParser()
+    add_kernel_options(parser)
+    given = given_kernel_options(parser.parse_args(shown.split()))
+    assert KernelOptions(**given) == KernelOptions(**DEFAULTS[method])

@@ -9,6 +9,7 @@ import pytest
 from pipelines.frames import extract
 from schemas.card import MODEL_FORMAT
 from schemas.manifest import OUTPUT_FORMAT
+from tests.pipelines.toy_corpus import examples
 
 SAMPLES = Path(__file__).with_name("formats")
 
@@ -50,3 +51,15 @@ def test_model_folders_still_give_their_results(monkeypatch, version, precision)
     assert list(tables["sentences"].heads[0]) == [2, 0, 2, 2]
     facts = tables["relations"][["subject", "subject_type", "relation", "object"]]
     assert facts.values.tolist() == [["Rosa", "WHO", "seller_of", "Brill"]]
+
+
+@pytest.mark.parametrize(
+    ("model", "score"), [("joint", 0.4077), ("features", 0.9633), ("kernel-sum", 0.9723)]
+)
+def test_joint_and_kernel_folders_still_give_their_scores(monkeypatch, model, score):
+    monkeypatch.chdir(SAMPLES / "model-3")
+    facts = extract(examples(["Rosa"])[1], model=model, precision="fp32")["relations"]
+    assert facts[["subject", "relation", "object"]].values.tolist() == [
+        ["Rosa", "maker_of", "Brill"]
+    ]
+    assert facts.score[0] == pytest.approx(score, abs=1e-3)

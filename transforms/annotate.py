@@ -55,7 +55,7 @@ def annotate_shard(shard: Shard, job: Job) -> Shard:
         shard,
         "annotate",
         recipe,
-        lambda: annotate(staged_documents(shard, job), job.settings, shard.carried),
+        lambda: annotate(staged_documents(shard, job), job.at_launch, shard.carried),
     )
     if shard.carried == shard.all_carried:
         return annotated

@@ -89,7 +89,8 @@ def _edt_task(job: TrainingJob, plan: NetworkPlan) -> EdtTask:
     train, dev = labelled_pairs(job)
     # Loading an annotator into this process draws random numbers, and only the first time.
     torch.manual_seed(plan.options.seed)
-    return EdtTask(train, dev, plan.encoder, plan.options)
+    parent = store.read_card(store.model_folder(plan.start_from)) if plan.start_from else None
+    return EdtTask(train, dev, plan.encoder, plan.options, parent)
 
 
 def _joint_task(job: TrainingJob, plan: NetworkPlan) -> JointTask:

@@ -14,7 +14,7 @@ from model.neural.runtime import Runtime
 from model.ragged import Array
 from model.relations.calibration import fit_calibration
 from model.relations.lesson import lesson_of, targets
-from schemas.card import EdtCard, EncoderSpec, TrainingOptions
+from schemas.card import Card, EdtCard, EncoderSpec, TrainingOptions
 from schemas.tables import Tables
 
 _TAG_DROPOUT = 0.15
@@ -27,6 +27,7 @@ class EdtTask:
         dev: Tables | None,
         encoder: EncoderSpec,
         options: TrainingOptions,
+        parent: Card | None = None,
     ) -> None:
         learned, positive, judged = lesson_of(train)
         self._targets = {"positive": positive, "negative": judged & ~positive}
@@ -39,6 +40,14 @@ class EdtTask:
             word_tags=frequent_tags(train["sentences"]) if has_tags else [],
             mention_tags=learned.known_types if has_tags else [],
         )
+        if (
+            has_tags
+            and isinstance(parent, EdtCard)
+            and parent.word_tags
+            and parent.labels == learned.labels
+        ):
+            # One tag more or less in the new sentences must not cost the parent's heads.
+            self.card.word_tags, self.card.mention_tags = parent.word_tags, parent.mention_tags
         self.network = EdtNetwork(self.card)
         self._runtime = Runtime.of(self.network)
         self._batches = PairBatches(

@@ -32,7 +32,7 @@ class JointScorer:
         texts = dict(
             zip(*tables["documents"].select(["doc_id", "text"]).to_pydict().values(), strict=True)
         )
-        taken = defaultdict(set)
+        taken = defaultdict[str, set[str]](set)
         for each in sentences:
             taken[each.doc_id] |= {mention.id for mention in each.mentions}
         ids = {doc_id: _free_ids(used) for doc_id, used in taken.items()}

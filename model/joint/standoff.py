@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import fields
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -51,9 +52,8 @@ def standoffs(
     for row in mentions.to_pylist():
         marked[row["doc_id"]].append(Mention.of_row(row))
     for row in relations.to_pylist() if relations else []:
-        spans = (row[f"{role}_{end}"] for role in ("subject", "object") for end in ("start", "end"))
-        ids = row.get("subject_id"), row.get("object_id")
-        stated[row["doc_id"]].append(GoldRelation(*spans, row["relation"], *ids))
+        ends = {field.name: row.get(field.name) for field in fields(GoldRelation)}
+        stated[row["doc_id"]].append(GoldRelation(**ends | {"label": row["relation"]}))
     found = []
     for row in documents.select(["doc_id", "text", "gold_relations"]).to_pylist():
         doc_id, gold = row["doc_id"], (GoldRelation(**each) for each in row["gold_relations"] or [])

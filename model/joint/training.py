@@ -43,7 +43,7 @@ def lessons_of(tables: Tables, types: list[str]) -> tuple[list[Marked], list[Les
     for document in standoffs(tables["documents"], tables["mentions"], None):
         for link in document.links:
             links[document.doc_id, link.subject].append(link)
-    scopes = {
+    scopes: dict[str, list[str] | None] = {
         row["doc_id"]: [] if row["gold_relations"] is None else row["labelled_for"]
         for row in tables["documents"].to_pylist()
     }

@@ -41,7 +41,7 @@ class Machine:
         arrays = safetensors.numpy.load(data)
         support = [
             Example._make((*parsed, Argument(*subject), Argument(*object_)))
-            for *parsed, subject, object_ in json.loads(zlib.decompress(arrays["support"]))
+            for *parsed, subject, object_ in json.loads(zlib.decompress(arrays["support"].data))
         ]
         return cls(arrays["coefficients"], arrays["intercepts"], support, arrays.get("columns"))
 

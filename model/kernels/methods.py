@@ -7,7 +7,7 @@ from schemas.errors import RelweaveError
 from schemas.kernels import Kernel, KernelMethod, KernelOptions, Term, View
 
 _TERM_OPTIONS = {"word_classes", "decay", "max_length", "pruning"}
-_SHARED = {"two_stage": False, "seed": 0}
+_SHARED: dict[str, Any] = {"two_stage": False, "seed": 0}
 # The best on SemEval's dev split, by `make kernels-tuning`.
 DEFAULTS: dict[KernelMethod, dict[str, Any]] = {
     "features": {"cost": 3, "word_classes": 4},

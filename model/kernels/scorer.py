@@ -27,7 +27,7 @@ class KernelScorer(PairScorer):
 
     def __init__(self, card: KernelCard, machine: Machine) -> None:
         self.card, self._machine = card, machine
-        self._vectors = card.encoder and word_vectors(card.encoder)
+        self._vectors = word_vectors(card.encoder) if card.encoder else None
         self._gram = Gram(card.kernel, machine.support, self._vectors)
 
     def margins(self, sentences: pa.Table, pairs: pa.Table) -> Array:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -66,7 +67,7 @@ def fit_kernel(
     positive = positive[rows] & judged
     _LOG.info("Training on %s pairs", f"{len(rows):,}")
     random = np.random.default_rng(options.seed)
-    design = _design(card, examples_of(train["sentences"], pairs), positive.any(axis=1), random)
+    design = _design(card, examples_of(train["sentences"], pairs), positive, random)
 
     def fit(chosen: Array) -> tuple[Array, Array]:
         assert options.cost
@@ -114,13 +115,13 @@ def _calibrated(card: KernelCard, margins: Array, is_true: Array) -> KernelCard:
 
 
 def _design(
-    card: KernelCard, examples: list[Example], related: Array, random: np.random.Generator
+    card: KernelCard, examples: list[Example], positive: Array, random: np.random.Generator
 ) -> _Design:
-    vectors = card.encoder and word_vectors(card.encoder)
+    vectors = word_vectors(card.encoder) if card.encoder else None
     if card.method == "features" and len(examples) <= LINEAR_EXAMPLES:
         found = features(card.kernel, examples, vectors)
         columns = np.flatnonzero(np.bincount(found.indices))
-        return _Design(found[:, columns], False, lambda *fitted: Machine(*fitted, columns=columns))
+        return _Design(found[:, columns], False, partial(Machine, columns=columns))
 
     def supported(support: list[Example], coefficients: Array, intercepts: Array) -> Machine:
         used = np.flatnonzero(coefficients.any(axis=1))
@@ -128,11 +129,12 @@ def _design(
 
     if len(examples) <= EXACT_EXAMPLES:
         matrix = Gram(card.kernel, examples, vectors).matrix(examples)
-        return _Design(matrix, True, lambda *fitted: supported(examples, *fitted))
+        return _Design(matrix, True, partial(supported, examples))
 
     count = min(_MOST_LANDMARKS, _MOST_CELLS // len(examples), EXACT_EXAMPLES)
     _LOG.info("Too many for the exact kernel: using a Nyström approximation of rank %d", count)
     # Related pairs are often rare, and get as many chances as the others.
+    related = positive.sum(axis=1) > 0
     chances = 1 / np.where(related, related.sum(), (~related).sum())
     chosen = random.choice(len(examples), count, replace=False, p=chances / chances.sum())
     landmarks = [examples[each] for each in chosen]

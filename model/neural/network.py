@@ -12,12 +12,12 @@ from model.neural.encoder import WordEncoder
 from model.neural.pieces import ENCODER_INPUTS, FIRST_TAG, Inputs
 from model.neural.weights import read_weights, serialize
 from model.ragged import Array
-from schemas.card import WEIGHTS_FILE, EncoderSpec, NeuralCard
+from schemas.card import WEIGHTS_FILE, EncoderSpec, NeuralCard, RelationCard
 from schemas.errors import RelweaveError, explain
 
 # Hides a cell from a softmax. Unlike infinity, it is safe when all cells are hidden and in fp16.
 HIDDEN = -1e4
-_NOT_STRUCTURE = {"format_version", "language", "provenance", "calibration", "threshold"}
+_NOT_STRUCTURE = RelationCard.model_fields.keys() - {"labels"}
 
 
 class Network(nn.Module):

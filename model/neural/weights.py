@@ -12,7 +12,7 @@ _SCALES = "#scales"
 
 def serialize(weights: Mapping[str, Tensor], *, is_compact: bool) -> bytes:
     """In compact form, a matrix has a byte a weight and a scale a row, and a vector is in fp16."""
-    stored = {}
+    stored: dict[str, Tensor] = {}
     for name, weight in weights.items():
         weight = weight.detach().to("cpu", torch.float32).contiguous()
         if is_compact and weight.dim() == 2:

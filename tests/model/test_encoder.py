@@ -8,6 +8,7 @@ import torch
 from model.neural.encoder import WordEncoder
 from model.neural.neurons import as_text
 from model.neural.pieces import ENCODER_INPUTS, PieceSplitter
+from model.neural.weights import read_weights, serialize
 from schemas.card import EncoderSpec
 from schemas.errors import RelweaveError
 
@@ -44,3 +45,13 @@ def test_no_gradient_reaches_frozen_layers(rank):
 def test_impossible_numbers_of_layers_are_refused(options, message):
     with pytest.raises(RelweaveError, match=message):
         WordEncoder(EncoderSpec(**options))
+
+
+def test_compact_weights_come_back_within_a_step_of_each_row(tmp_path):
+    torch.manual_seed(0)
+    sizes = torch.tensor([0, 1e-6, 1, 300])[:, None]
+    weights = {"matrix": torch.randn(4, 50) * sizes, "vector": torch.ones(3)}
+    (tmp_path / "weights").write_bytes(serialize(weights, is_compact=True))
+    found = read_weights(tmp_path / "weights")
+    assert found.keys() == weights.keys() and found["vector"].tolist() == [1, 1, 1]
+    assert ((found["matrix"] - weights["matrix"]).abs() <= sizes / 50).all()

@@ -6,6 +6,7 @@ from pipelines import train
 from pipelines.frames import extract
 from schemas.errors import RelweaveError
 from tests.pipelines.toy_corpus import PEOPLE, THINGS
+from tests.test_docs import blocks
 
 KINDS = {"big": "maker_of", "old": "seller_of", "red": None}
 
@@ -76,6 +77,14 @@ def test_the_job_needs_no_parser_and_its_brat_files_score_the_same(trained, run,
         )
     parsed = run("--input", tmp_path / "out", "--stop_after", "pairs", output="parsed")
     assert len(parsed["pairs"]) == 72 and "_" not in parsed["sentences"].upos[0]
+
+
+def test_the_docs_example_shows_whole_phrases(trained, run, tmp_path, monkeypatch, capsys):
+    run("--input", trained[1], "--model", trained[0], "--mentions", "found", output="facts")
+    monkeypatch.chdir(tmp_path)
+    capsys.readouterr()
+    exec(blocks("brat.md", "python")[0], {})
+    assert re.search(r"Theo +maker_of +big Aster", capsys.readouterr().out)
 
 
 def test_given_mentions_are_used_where_there_are_any(trained):

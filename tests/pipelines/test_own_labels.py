@@ -148,6 +148,15 @@ def test_training_goes_on_from_a_narrowed_model_with_its_encoder_and_heads(fit, 
         fit(*start, "--adapter_rank", 4, output="other")
 
 
+def test_other_tags_in_new_sentences_do_not_cost_a_model_its_heads(fit, write):
+    parent = fit("--input", write("train.jsonl", examples()))
+    # So few sentences have no tag often enough to count.
+    start = ["--input", write("new.jsonl", examples(["Ines"])), "--start_from", parent]
+    folder = fit(*start, "--learning_rate", 1e-9, epochs=1, output="again")
+    relations = extract(examples(["Rosa"]), model=str(folder), precision="fp32")["relations"]
+    assert list(relations.relation) == ["maker_of"] * 4 + ["seller_of"] * 4
+
+
 def test_entities_alone_train_an_annotator_that_still_parses(write, tmp_path):
     def record(drug, ailment, form):
         text = form.format(drug, ailment)
