@@ -7,7 +7,7 @@ CLUSTERS := build/clusters
 
 .PHONY: demo test test-flink test-deploy lint install models builtin relevance tagger coreference \
 	general semeval ablation curve accuracy records-accuracy bench records-bench scale-bench \
-	kernels-bench kernels-tuning
+	general-large ehealth kernels-bench kernels-tuning
 
 demo: install
 	$(BIN)/python -m pipelines.extract --runner DirectRunner
@@ -55,7 +55,7 @@ install: .venv/installed
 	touch $@
 
 # Each of these rewrites a shipped model, from public data.
-models: builtin general semeval relevance tagger coreference
+models: builtin general general-large semeval ehealth relevance tagger coreference
 
 ANNOTATOR_FILES = $(DATA)/ud-english-ewt/en_ewt-ud-train.conllu.gz $(WORK)/annotator/train
 TRAIN_ANNOTATOR = $(BIN)/python -m pipelines.train --method annotator --input $(ANNOTATOR_FILES) \
@@ -99,8 +99,18 @@ semeval: install
 	$(BIN)/python -m recipes.semeval_data $(DATA) $(WORK)/semeval
 	$(BIN)/python -m pipelines.train --output model/shipped/semeval --licence 'CC BY 3.0' \
 		--input $(WORK)/semeval/train.txt --dev $(WORK)/semeval/dev.txt --format semeval \
-		--encoder FacebookAI/roberta-large --entity_markers --without tags --layers 20 \
-		--frozen_layers 8 --learning_rate 6e-4 --epochs 3 --batch_pieces 448
+		--encoder FacebookAI/roberta-large --entity_markers --without tags --frozen_layers 8 \
+		--adapter_rank 8 --learning_rate 8e-4 --epochs 4 --batch_pieces 448
+
+general-large: install
+	$(BIN)/python -m recipes.general_data $(DATA) $(WORK)/general
+	$(TRAIN_GENERAL) --output model/shipped/general-large --encoder FacebookAI/roberta-base \
+		--adapter_rank 8 --epochs 2 --batch_pieces 640 --threshold 0.6
+
+ehealth: install
+	$(BIN)/python -m pipelines.train --method joint --output model/shipped/ehealth --licence MIT \
+		--input $(DATA)/ehealth-kd-2021/training --dev $(DATA)/ehealth-kd-2021/develop \
+		--language es --layers 10 --frozen_layers 2 --epochs 8
 
 kernels-bench: install
 	$(BIN)/python -m benchmarks.kernels.methods $(DATA)
@@ -116,6 +126,8 @@ accuracy: install
 	$(BIN)/python -m recipes.annotator_data $(DATA) $(WORK)/annotator
 	$(BIN)/python -m benchmarks.accuracy $(DATA) $(WORK)/annotator $(if $(CASES),--cases $(CASES))
 	$(BIN)/python -m benchmarks.true_facts $(DATA)
+	$(BIN)/python -m benchmarks.true_facts $(DATA) --model general-large
+	$(BIN)/python -m benchmarks.ehealth $(DATA)
 
 records-accuracy: install
 	$(BIN)/python -m benchmarks.records_accuracy $(DATA)

@@ -27,7 +27,7 @@ from transforms.storage import Folder
 # Epochs, adapter rank, the adapters' learning rate, and word pieces in a batch.
 _DEFAULTS = {
     "edt": (10, 16, 1e-3, 512),
-    "joint": (15, 16, 1.5e-3, 320),
+    "joint": (8, 16, 1.5e-3, 320),
     "annotator": (12, 48, 2e-3, 1280),
 }
 _FULL_LEARNING_RATE = 5e-5

@@ -103,8 +103,8 @@ class JointScorer:
         scores = expit(margins) * possible
         if card.one_label_a_pair:
             scores *= scores == scores.max(axis=-1, keepdims=True)
-        # A fact is no surer than its phrases.
-        sure = np.sqrt([phrase.score for phrase in phrases])
+        # A fact is no surer than its phrases, and the network is too sure of those.
+        sure = np.square([phrase.score for phrase in phrases])
         scores *= np.outer(sure, sure)[..., None]
         stated = np.nonzero(scores > card.threshold)
         return list(zip(*(each.tolist() for each in (*stated, scores[stated])), strict=True))

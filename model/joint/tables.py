@@ -15,8 +15,8 @@ from scipy.special import expit, log_expit
 from model.ragged import Array
 
 SAMEBOX, BOUNDS = range(2)
-# A phrase with nearly the right words is worth having, so one that overlaps none needs less.
-_LEAST_SCORE, _LEAST_OVERLAPPING_SCORE = 0.3, 0.5
+# Few phrases share words, so one that overlaps a likelier one needs more.
+_LEAST_SCORE, _LEAST_OVERLAPPING_SCORE = 0.5, 0.8
 
 
 class Phrase(NamedTuple):
@@ -47,7 +47,8 @@ def decode_phrases(word_labels: Array, links: Array) -> list[Phrase]:
         words = _chain(links[..., SAMEBOX], first, last)
         if scores[first, last] > _LEAST_OVERLAPPING_SCORE or not is_taken[words].any():
             label = int(word_labels[words].sum(axis=0).argmax())
-            found.append(Phrase(tuple(words), label, float(scores[first, last])))
+            score = scores[first, last] * expit(word_labels[words, label]).mean()
+            found.append(Phrase(tuple(words), label, float(score)))
             is_taken[words] = True
     # A word that is surely in some phrase, whose bounds are unsure, stands alone.
     for word in np.flatnonzero(~is_taken & (expit(word_labels).sum(axis=1) > 0.5)).tolist():

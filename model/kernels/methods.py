@@ -23,7 +23,7 @@ DEFAULTS: dict[KernelMethod, dict[str, Any]] = {
         "combination": "polynomial",
         "alpha": 0.23,
     },
-    "kernel-sum": {"cost": 3, "degree": 2, "kernels": {"features": 3, "composite-kernel": 1}},
+    "kernel-sum": {"cost": 10, "degree": 2, "kernels": {"features": 3, "tree-kernel": 1}},
 }
 
 
