@@ -92,8 +92,10 @@ general: install
 		$(WORK)/general/train
 	$(TRAIN_GENERAL) --output $(WORK)/general/mended --start_from $(WORK)/general/narrow \
 		--epochs 3 --learning_rate 8e-4 --seed 1
-	$(TRAIN_GENERAL) --output model/shipped/general --start_from $(WORK)/general/mended \
-		--epochs 4 --learning_rate 8e-4 --seed 2 --threshold 0.5
+	$(TRAIN_GENERAL) --output $(WORK)/general/settled --start_from $(WORK)/general/mended \
+		--epochs 4 --learning_rate 8e-4 --seed 2
+	$(TRAIN_GENERAL) --output model/shipped/general --start_from $(WORK)/general/settled \
+		--epochs 3 --learning_rate 8e-4 --seed 4 --threshold 0.5
 
 semeval: install
 	$(BIN)/python -m recipes.semeval_data $(DATA) $(WORK)/semeval
