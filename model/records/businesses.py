@@ -10,7 +10,7 @@ from model.records.tree import LogicalTree
 from model.records.values import Value, plain
 from model.records.wording import is_name_like, without_trail
 
-_NAME_AND_COMMA = re.compile(r"([^\d,]{2,60}), (?=\S)")
+_NAME_AND_COMMA = re.compile(r"([^\d,]{2,60})(?:, (?=\S)|,?$)")
 
 
 def with_names_parted(tree: LogicalTree, tagged: Sequence[Value]) -> Iterator[Value]:
@@ -23,12 +23,16 @@ def with_names_parted(tree: LogicalTree, tagged: Sequence[Value]) -> Iterator[Va
     }
     surplus = Counter(style for value, style in openers.items() if value.property == "business")
     surplus.subtract(style for value, style in openers.items() if value.property != "business")
+    addresses = Counter(tree.line_at(each.start) for each in tagged if each.property == "address")
     for value in tagged:
         is_suspect = value.property == "address" and surplus[openers.get(value, ())] > 1
-        if is_suspect and (name := _NAME_AND_COMMA.match(tree.text, value.start, value.end)):
+        name = _NAME_AND_COMMA.match(tree.text, value.start, value.end) if is_suspect else None
+        # The whole of it can be the name only if the line has another address.
+        if name and (name.end() < value.end or addresses[tree.line_at(value.start)] > 1):
             yield value._replace(end=name.end(1), property="business")
             value = value._replace(start=name.end())
-        yield value
+        if value.start < value.end:
+            yield value
 
 
 def with_tagged(
