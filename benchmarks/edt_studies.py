@@ -6,7 +6,6 @@ see, and KnowledgeNet's train on fold 2 and are scored on fold 3. Finished model
 
 import argparse
 import random
-from functools import cache
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any, NamedTuple
@@ -41,7 +40,7 @@ class Trial(NamedTuple):
     options: dict[str, Any]
 
 
-def f1_of(trial: Trial, data: Path, folder: Path) -> float:
+def f1_of(trial: Trial, gold: Tables, data: Path, folder: Path) -> float:
     folder.mkdir(parents=True, exist_ok=True)
     if trial.corpus == "SemEval":
         train, settings = folder / "train.txt", Settings(format="semeval")
@@ -54,10 +53,9 @@ def f1_of(trial: Trial, data: Path, folder: Path) -> float:
     job = plan_training([str(train)], str(folder / "model"), settings, **trial.options)
     # Compiling each model to int8 would take longer than it saves.
     scorer = load_scorer(Settings(model=train_once(job), precision="fp32"))
-    return scorer.scores(_gold(trial.corpus, data))["f1"]
+    return scorer.scores(gold)["f1"]
 
 
-@cache
 def _gold(corpus: str, data: Path) -> Tables:
     if corpus == "SemEval":
         return parsed(split(data)[0][-_SCORED_SENTENCES:])
@@ -79,11 +77,13 @@ def main() -> None:
         for name, parts in ABLATIONS.items():
             options = {**ABLATION_OPTIONS, "without": parts}
             rows[f"{corpus}, {name}"] = [Trial(corpus, size, options | {"seed": n}) for n in SEEDS]
+    data, work = arguments.data, arguments.work
+    gold = {corpus: _gold(corpus, data) for corpus in CORPORA}
     # Small networks train faster side by side than on shared cores.
     with loky.ProcessPoolExecutor(loky.cpu_count(), env={"OMP_NUM_THREADS": "1"}) as pool:
         running = {
             name: [
-                pool.submit(f1_of, trial, arguments.data, arguments.work / name / str(number))
+                pool.submit(f1_of, trial, gold[trial.corpus], data, work / name / str(number))
                 for number, trial in enumerate(trials)
             ]
             for name, trials in rows.items()
