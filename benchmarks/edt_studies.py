@@ -5,6 +5,7 @@ see, and KnowledgeNet's train on fold 2 and are scored on fold 3. Finished model
 """
 
 import argparse
+import logging
 import random
 from pathlib import Path
 from statistics import fmean, stdev
@@ -41,6 +42,7 @@ class Trial(NamedTuple):
 
 
 def f1_of(trial: Trial, gold: Tables, data: Path, folder: Path) -> float:
+    logging.disable(logging.WARNING)  # Each trial would list the same unusable labels.
     folder.mkdir(parents=True, exist_ok=True)
     if trial.corpus == "SemEval":
         train, settings = folder / "train.txt", Settings(format="semeval")
