@@ -80,8 +80,9 @@ def crlf_counted(notes):
         (codecs.BOM_UTF8 + TEXT.encode(), codecs.BOM_UTF8 + NOTES.encode()),
         (TEXT.encode("utf-16"), NOTES.replace("\n", "\n\n").encode("utf-16")),
         (TEXT.encode(), NOTES.replace("\t", " ").encode()),
+        (TEXT.encode(), NOTES.replace(" ", "\xa0").encode()),
     ],
-    ids=["crlf as one", "crlf as two", "marks", "utf-16", "spaces"],
+    ids=["crlf as one", "crlf as two", "marks", "utf-16", "spaces", "no-break spaces"],
 )
 def test_files_as_people_save_them(write, text, notes):
     write("in/A.ANN", notes)

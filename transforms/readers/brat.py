@@ -10,7 +10,7 @@ from schemas.document import Block, Document, GoldRelation, Mention, Reject
 from schemas.errors import BadInput
 from transforms.readers.source import Source, check_decoded
 
-_SPAN = re.compile(r"(T\S*)\s+(\S+) (\d+ \d+(?:; ?\d+ \d+)*)(?:\s(.*))?")
+_SPAN = re.compile(r"(T\S*)\s+(\S+)\s(\d+\s\d+(?:;\s?\d+\s\d+)*)(?:\s(.*))?")
 _RELATION = re.compile(r"R\S*\s+(\S+)\s+(\S+?):(\S+)\s+(\S+?):(\S+)(?:\s.*)?")
 _EQUIVALENCE = re.compile(r"\*\s+(\S+)((?:\s+\S+){2,})")
 # Events, attributes, modifications, normalisations and notes.
