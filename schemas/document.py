@@ -1,9 +1,9 @@
 """The record types that readers make and annotators fill. Offsets are code points into `text`."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate, pairwise
+from itertools import accumulate, count, pairwise
 from typing import Any, Self
 
 PERSON = "PERSON"
@@ -49,6 +49,11 @@ def standard_type(name: str) -> str:
 
 def is_relation(label: str | None) -> bool:
     return label is not None and label.lower() not in _NO_RELATION
+
+
+def free_ids(taken: set[str]) -> Iterator[str]:
+    """Yields m1, m2, ... for found mentions, but for the ids that the input uses."""
+    return (id_ for number in count(1) if (id_ := f"m{number}") not in taken)
 
 
 def word_spans(token: str, words: list[str], start: int) -> list[tuple[int, int]]:

@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count
 
 from model.annotator.interface import Annotator
 from model.annotator.segmentation import check_sentences, mentions_by_sentence, passages, settle
-from schemas.document import UNTYPED, Document, Mention, Sentence
+from schemas.document import UNTYPED, Document, Mention, Sentence, free_ids
 from schemas.settings import MentionSource
 
 
@@ -63,8 +62,7 @@ def annotate_documents(
     results = []
     for document in documents:
         sentences, kept = [], []
-        taken = {mention.id for mention in document.mentions or []}
-        ids = (id_ for number in count(1) if (id_ := f"m{number}") not in taken)
+        ids = free_ids({mention.id for mention in document.mentions or []})
         for sentence, given in mentions_by_sentence(document):
             if needs_analysis(document, sentence):
                 analysis = next(analyses)

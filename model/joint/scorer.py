@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import count
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +13,7 @@ from model.neural.runtime import Runtime
 from model.ragged import Array
 from model.relations.scorer import relations_table
 from schemas.card import JointCard
-from schemas.document import Mention, standard_type
+from schemas.document import Mention, free_ids, standard_type
 from schemas.settings import MentionSource
 from schemas.tables import MENTIONS, PAIRS, Tables
 
@@ -35,7 +34,7 @@ class JointScorer:
         taken = defaultdict[str, set[str]](set)
         for each in sentences:
             taken[each.doc_id] |= {mention.id for mention in each.mentions}
-        ids = {doc_id: _free_ids(used) for doc_id, used in taken.items()}
+        ids = {doc_id: free_ids(used) for doc_id, used in taken.items()}
         finds = [
             self._source == "both" or (self._source != "given-only" and not taken[each.doc_id])
             for each in sentences
@@ -111,10 +110,6 @@ class JointScorer:
 
     def _fits(self, role: str, type_: str) -> list[bool]:
         return [self.card.takes(label, role, standard_type(type_)) for label in self.card.labels]
-
-
-def _free_ids(taken: set[str]) -> Iterator[str]:
-    return (id_ for number in count(1) if (id_ := f"m{number}") not in taken)
 
 
 def _argument(role: str, mention: Mention) -> dict[str, object]:
