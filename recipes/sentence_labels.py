@@ -46,6 +46,11 @@ def written_sentences(path: Path) -> Iterator[Record]:
     return (_record(row["text"], _facts(row)) for row in _rows(path))
 
 
+def corpus_file(data: Path, corpus: str) -> Path:
+    name, part = corpus.split("-")
+    return data / _FILES[name].format(part)
+
+
 def plain_text(words: list[str]) -> str:
     return re.sub(r" (?=[,.;:)]|'s\b)|(?<=\() ", "", " ".join(words))
 
@@ -75,14 +80,13 @@ def _documents(data: Path, corpus: str) -> dict[str, tuple[str, list[Fact], list
             for number, document in enumerate(redocred(data))
             for place, words in enumerate(document["sents"])
         }
-    name, part = corpus.split("-")
     return {
         each.doc_id: (
             each.text,
             [astuple(fact)[:5] for fact in each.gold_relations or []],
             list(each.labelled_for or []),
         )
-        for each in read_corpus([str(data / _FILES[name].format(part))], Settings())
+        for each in read_corpus([str(corpus_file(data, corpus))], Settings())
     }
 
 

@@ -13,8 +13,8 @@ _CHANCE_SHARE = 0.01
 
 def unseen(dev: Sequence[Document], train: Sequence[Document]) -> list[Document]:
     """Returns the dev documents whose text is not in `train`, which must be nearly all."""
-    trained = {_wording(each): each for each in train if each.text.strip()}
-    twins = [(each, trained[_wording(each)]) for each in dev if _wording(each) in trained]
+    trained = {wording(each.text): each for each in train if each.text.strip()}
+    twins = [(each, trained[wording(each.text)]) for each in dev if wording(each.text) in trained]
     if twins:
         first, second = (f"{each.doc_id} of {each.source.rpartition('/')[2]}" for each in twins[0])
         message = (
@@ -25,8 +25,8 @@ def unseen(dev: Sequence[Document], train: Sequence[Document]) -> list[Document]
         if repeated > _CHANCE_SHARE * sum(len(each.text) for each in dev):
             raise RelweaveError(f"{message}. Take them out of one or the other")
         _LOG.warning("%s. They are left out of --dev", message)
-    return [each for each in dev if _wording(each) not in trained]
+    return [each for each in dev if wording(each.text) not in trained]
 
 
-def _wording(document: Document) -> str:
-    return "".join(document.text.casefold().split())
+def wording(text: str) -> str:
+    return "".join(text.casefold().split())

@@ -28,12 +28,15 @@ from transforms.training_job import NetworkPlan, TrainingJob
 
 _LOG = logging.getLogger(__name__)
 _Task = EdtTask | JointTask | AnnotatorTask
-_LEAST_STEPS, _MOST_EPOCHS = {EdtTask: 600, JointTask: 600, AnnotatorTask: 200}, 40
+_MOST_EPOCHS = 40
 
 
 def train_network(job: TrainingJob, plan: NetworkPlan) -> dict[str, float]:
+    return train_task(job, plan, task_of(job, plan))
+
+
+def train_task(job: TrainingJob, plan: NetworkPlan, task: _Task) -> dict[str, float]:
     device = "cuda" if find_gpus(job.settings.device) else "cpu"
-    task = task_of(job, plan)
     options = _suited_options(task, plan)
     _LOG.info("Training on %s sentences, on %s", f"{len(task.pieces.lengths):,}", device)
 
@@ -81,7 +84,7 @@ def _suited_options(task: _Task, plan: NetworkPlan) -> TrainingOptions:
         # At the usual rate, the parser forgets.
         options = defaults(options, learning_rate=5e-4, batch_pieces=512)
     epoch_steps = sum(1 for _ in task.pieces.batches(options.batch_pieces))
-    wanted = min(_LEAST_STEPS[type(task)] // epoch_steps, _MOST_EPOCHS)
+    wanted = min(task.least_steps // epoch_steps, _MOST_EPOCHS)
     return defaults(options, epochs=max(options.epochs, wanted))
 
 

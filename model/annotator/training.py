@@ -26,6 +26,8 @@ _LOWERED_SHARE, _RAISED_SHARE = 0.16, 0.08
 
 
 class AnnotatorTask:
+    least_steps = 200
+
     def __init__(
         self,
         train: list[Example],

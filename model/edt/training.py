@@ -21,6 +21,8 @@ _TAG_DROPOUT = 0.15
 
 
 class EdtTask:
+    least_steps = 600
+
     def __init__(
         self,
         train: Tables,
@@ -66,13 +68,16 @@ class EdtTask:
         is_hidden = torch.rand_like(tags[:, :1].float()) < _TAG_DROPOUT
         tags.masked_fill_(is_hidden & (tags > 0), FIRST_TAG)
         margins = self.network(**tensors)[0].float()
+        return self.pair_losses(margins, rows).sum() / len(sentences)
+
+    def pair_losses(self, margins: Tensor, rows: Array) -> Tensor:
         wanted = self.network.tensors({name: each[rows] for name, each in self._targets.items()})
         positive, negative = wanted["positive"], wanted["negative"]
         loss = adaptive_threshold_loss(margins, positive, negative)
         if self._unlabelled_weight:
             doubted = adaptive_threshold_loss(margins, positive & False, ~positive & ~negative)
             loss = loss + self._unlabelled_weight * doubted
-        return loss.sum() / len(sentences)
+        return loss
 
     def dev_scores(self) -> dict[str, float]:
         return EdtScorer(self.card, self._runtime).scores(self._dev) if self._dev else {}

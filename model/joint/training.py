@@ -62,6 +62,8 @@ def lessons_of(tables: Tables, types: list[str]) -> tuple[list[Marked], list[Les
 
 
 class JointTask:
+    least_steps = 600
+
     def __init__(self, train: Tables, dev: Tables | None, encoder: EncoderSpec) -> None:
         self.label_counts = Counter(train["mentions"]["type"].to_pylist())
         types = sorted(self.label_counts)

@@ -27,14 +27,17 @@ class PairScorer(ABC):
     def relations(self, tables: Tables) -> pa.Table:
         """Makes `relations` from `documents`, `sentences` and `pairs`."""
         rows, margins = self.candidates(tables)
-        if calibration := self.card.calibration:
-            margins = margins * calibration.slope + calibration.intercept
-        scores = expit(margins)
+        scores = self.probabilities(margins)
         stated, labels = np.nonzero(scores > self.card.threshold)
         names = pa.array(self.card.labels).take(labels)
         return relations_table(
             tables, tables["pairs"].take(rows[stated]), names, scores[stated, labels]
         )
+
+    def probabilities(self, margins: Array) -> Array:
+        if calibration := self.card.calibration:
+            margins = margins * calibration.slope + calibration.intercept
+        return expit(margins)
 
     def candidates(self, tables: Tables) -> tuple[Array, Array]:
         """Returns the rows of `pairs` that can have a label, and their `allowed` margins."""
