@@ -39,7 +39,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     shown = {"mentions": "found for --metric overlap, else given"}
-    options.add_settings(parser, (*options.READING, *options.ANNOTATING, "threshold"), **shown)
+    settings = (*options.READING, *options.ANNOTATING, "threshold", "other_languages")
+    options.add_settings(parser, settings, **shown)
     return parser
 
 

@@ -1,17 +1,13 @@
 """What `extract` prints at its end."""
 
+import shlex
 import sys
 
 from schemas.document import PRONOUN
+from schemas.manifest import counted
 from transforms.job import Job
 
 _SHOWN = 6
-_COUNTERS = {
-    "sentence_cuts": "cuts were made in sentences that ran on too long",
-    "pairs_left_out": "distant pairs were left out of very long or crowded sentences",
-    "unused_lines": "brat lines were not used: events, attributes, notes and links to those",
-    "repeated_ids": "documents repeat an id, and got #2, #3, ... after it",
-}
 
 
 def show(job: Job, output: str) -> int:
@@ -19,7 +15,7 @@ def show(job: Job, output: str) -> int:
     manifest = job.output.manifest()
     counts = manifest.row_counts
     lines = [f"Wrote {output}", *(f"  {table:<10}{rows:>12,}" for table, rows in counts.items())]
-    lines += [f"{count:,} {_COUNTERS[name]}." for name, count in manifest.counters.items()]
+    lines += [f"{each}." for each in counted(manifest.counters)]
     if reused := ", ".join(f"{stage} {n:,}" for stage, n in manifest.reused.items() if n):
         lines.append(f"Of {manifest.shards:,} shards, an earlier run had done: {reused}.")
     if counts["relations"]:
@@ -31,6 +27,7 @@ def show(job: Job, output: str) -> int:
     table = "pairs" if job.settings.stop_after else "relations"
     path = f"{output.rstrip('/')}/{table}"
     lines += ["", "Read them with:", f"  pandas.read_parquet({path!r})"]
+    lines += ["See them with:", f"  python -m pipelines.report {shlex.quote(output)}"]
     # Users' text must not steer the terminal, nor fail on one that lacks its characters.
     text = "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
     print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))

@@ -98,6 +98,7 @@ class RelationCard(_Card):
     argument_types: dict[str, ArgumentTypes] = {}
     known_types: list[str] = []
     one_label_a_pair: bool = False
+    only_english: bool = False  # It met no other language, so it is given none.
     calibration: Calibration | None = None
     threshold: float = Field(0.5, ge=0, le=1)
 

@@ -1,7 +1,8 @@
 """The settings of a job. The commands make their options from these fields."""
 
 import codecs
-from typing import Literal, Self
+from os import PathLike, fspath
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
@@ -10,6 +11,10 @@ NONE = "none"
 Device = Literal["auto", "cpu", "cuda"]
 Precision = Literal["auto", "fp32"]
 MentionSource = Literal["given", "found", "both", "given-only"]
+
+
+def _spelt(name: object) -> object:
+    return fspath(name) if isinstance(name, PathLike) else name
 
 
 class Settings(BaseModel):
@@ -25,6 +30,9 @@ class Settings(BaseModel):
         "own trees, else builtin for English, else Stanza",
     )
     language: str = Field("en", description="the text's language code")
+    other_languages: Literal["skip", "score"] = Field(
+        "skip", description="whether a model of English scores sentences that are not English"
+    )
     stanza_dir: str | None = Field(
         None, description="a folder of Stanza models, in place of Stanza's hub"
     )
@@ -62,6 +70,16 @@ class Settings(BaseModel):
     max_reject_fraction: float = Field(
         0.05, ge=0, le=1, description="with more rejects than this, the exit status is not zero"
     )
+
+    @field_validator("ontology", mode="before")
+    @classmethod
+    def _one_or_several(cls, names: Any) -> Any:
+        return [_spelt(each) for each in ([names] if isinstance(names, str | PathLike) else names)]
+
+    @field_validator("annotator", "stanza_dir", "model", "values", mode="before")
+    @classmethod
+    def _path_or_name(cls, name: object) -> object:
+        return _spelt(name)
 
     @field_validator("encoding")
     @classmethod

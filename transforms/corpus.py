@@ -13,6 +13,7 @@ from transforms.plan import LARGEST_SHARD
 from transforms.read import batched
 from transforms.readers import read_source
 from transforms.readers.source import Source
+from transforms.score import score
 from transforms.sources import find_sources
 from transforms.survey import with_unique_ids
 
@@ -42,6 +43,13 @@ def annotate_corpus(documents: Sequence[Document], settings: Settings) -> Tables
     tables = concatenate([annotate(batch, settings)[0] for batch in batches])
     report_unusable(tables["rejects"]["reason"].to_pylist(), len(documents), settings)
     return tables
+
+
+def score_corpus(tables: Tables, settings: Settings) -> Tables:
+    """Returns the tables with `relations`."""
+    scored, _ = score(tables, settings)
+    report_unusable(scored["rejects"]["reason"].to_pylist(), len(tables["documents"]), settings)
+    return tables | scored
 
 
 def with_gold_relations(documents: Sequence[Document], role: str) -> list[Document]:

@@ -16,7 +16,7 @@ from model.records.training import LabelledPage
 from schemas.document import Document, is_relation
 from schemas.errors import BadInput, RelweaveError
 from schemas.settings import Settings
-from transforms.corpus import annotate_corpus, read_corpus, with_gold_relations
+from transforms.corpus import annotate_corpus, read_corpus, score_corpus, with_gold_relations
 from transforms.evaluate_joint import ehealth_report
 from transforms.evaluate_records import judge_ontology, overall_scores, values_counts
 from transforms.job import job_ontology
@@ -25,7 +25,6 @@ from transforms.mistakes import write_mistakes
 from transforms.output import Output
 from transforms.read import documents_table
 from transforms.readers.semeval import read_answers
-from transforms.score import score
 from transforms.sources import find_sources
 
 _LOG = logging.getLogger(__name__)
@@ -71,7 +70,7 @@ def evaluate(
 def _relations(documents: list[Document], settings: Settings, predictions: str | None) -> pa.Table:
     if predictions is None:
         unlabelled = [replace(document, gold_relations=None) for document in documents]
-        return score(annotate_corpus(unlabelled, settings), settings)["relations"]
+        return score_corpus(annotate_corpus(unlabelled, settings), settings)["relations"]
     return _finished_run(documents, predictions).table("relations")
 
 

@@ -9,9 +9,8 @@ from model.joint.standoff import Standoff, standoffs
 from schemas.errors import RelweaveError
 from schemas.settings import Settings
 from transforms.brat_output import run_standoffs
-from transforms.corpus import annotate_corpus, read_corpus
+from transforms.corpus import annotate_corpus, read_corpus, score_corpus
 from transforms.output import Output
-from transforms.score import score
 from transforms.sources import find_sources
 
 _LOG = logging.getLogger(__name__)
@@ -27,7 +26,7 @@ def ehealth_report(
     if predictions is None:
         settings = settings.model_copy(update={"mentions": "given" if scenario == 3 else "found"})
         tables = annotate_corpus(documents, settings)
-        tables |= score(tables, settings)
+        tables = score_corpus(tables, settings)
         predicted = standoffs(tables["documents"], tables["mentions"], tables["relations"])
     elif find_sources([predictions], settings)[0].format == "run":
         predicted = list(run_standoffs(Output(predictions)))

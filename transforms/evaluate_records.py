@@ -16,10 +16,9 @@ from schemas.document import Document
 from schemas.ontology import JobOntology
 from schemas.settings import Settings
 from schemas.tables import SCHEMAS
-from transforms.corpus import annotate_corpus
+from transforms.corpus import annotate_corpus, score_corpus
 from transforms.group import group_records
 from transforms.read import documents_table
-from transforms.score import score
 
 # For `pairwise`, `records` and `values`, the counts of each concept or property.
 RecordCounts = dict[str, dict[str, Counts]]
@@ -63,7 +62,7 @@ def _found_values(documents: list[Document], ontology: JobOntology, settings: Se
     tables = {name: schema.empty_table() for name, schema in SCHEMAS.items()}
     if columns_needed(ontology.concepts.values()):
         tables |= annotate_corpus(documents, settings)
-        tables |= score(tables, settings)
+        tables = score_corpus(tables, settings)
     else:
         tables["documents"] = documents_table(documents, {})
     return group_records(tables, ontology, settings)["values"]

@@ -52,10 +52,15 @@ def isolate(
             if part.stop == part.start:
                 raise
             kind = "" if isinstance(error, BadInput) else f"{type(error).__name__}: "
-            source, doc_id = sources[part.start], doc_ids[part.start]
-            reason = f"{source.rpartition('/')[2]}, document {doc_id}: {kind}{explain(error)}"
-            rejects.append(Reject(source, doc_id, stage, reason))
+            cause = kind + explain(error)
+            rejects.append(stage_reject(sources[part.start], doc_ids[part.start], stage, cause))
     return results or [work(slice(0, 0))], table_of(REJECTS, rejects)
+
+
+def stage_reject(source: str, doc_id: str, stage: str, cause: str) -> Reject:
+    name = source.rpartition("/")[2]
+    place = name if name == doc_id else f"{name}, document {doc_id}"
+    return Reject(source, doc_id, stage, f"{place}: {cause}")
 
 
 def isolate_tables(work: Callable[[Tables], Tables], tables: Tables, stage: str) -> Tables:

@@ -14,7 +14,7 @@ _CONTEXT_CHARACTERS = 150
 
 
 def write_mistakes(outcomes: Sequence[Outcome], texts: Mapping[str, str], output: str) -> None:
-    counts = Counter(map(_labels, outcomes))
+    counts = Counter(map(labels_of, outcomes))
     confusion = [
         {"gold": gold, "predicted": predicted, "count": count}
         for (gold, predicted), count in sorted(counts.items())
@@ -24,12 +24,12 @@ def write_mistakes(outcomes: Sequence[Outcome], texts: Mapping[str, str], output
         Folder(output).put(f"{name}.parquet", parquet_bytes(pa.Table.from_pylist(rows, schema)))
 
 
-def _labels(outcome: Outcome) -> tuple[str, str]:
+def labels_of(outcome: Outcome) -> tuple[str, str]:
     return outcome.gold or NO_RELATION, outcome.predicted or NO_RELATION
 
 
 def _error(outcome: Outcome, texts: Mapping[str, str]) -> dict[str, object]:
-    gold, predicted = _labels(outcome)
+    gold, predicted = labels_of(outcome)
     row = {"doc_id": outcome.doc_id, "gold": gold, "predicted": predicted, "score": outcome.score}
     if outcome.at:
         text, (subject, object_) = texts[outcome.doc_id], outcome.at.arguments

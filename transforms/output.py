@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from schemas.errors import RelweaveError, explain
-from schemas.manifest import MANIFEST_FILE, OUTPUT_FORMAT, Manifest
+from schemas.manifest import MANIFEST_FILE, OUTPUT_FORMAT, REPORT_FILE, Manifest
 from schemas.tables import SCHEMAS
 from transforms.lease import Lease
 from transforms.shards import Part, Steps, parquet_table
@@ -17,6 +17,7 @@ from transforms.storage import Folder, in_parallel
 WORK_FOLDER = "_relweave"
 _STEPS = f"{WORK_FOLDER}/steps"
 _SWAP = f"{WORK_FOLDER}/swap"
+_REPORT_MARK = b'<meta name="generator" content="Relweave">'
 _PART = re.compile(r"relweave-[0-9a-f]{8}-[\w-]+\.parquet")
 
 
@@ -80,6 +81,8 @@ class Output:
             raise RelweaveError(f"Another run took {self.url} over, so this one wrote no tables")
         if not is_there:
             self.check()
+            if self._has_own_report():  # It shows the tables that now go.
+                folder.remove(REPORT_FILE)
             (self._swap_folders if folder.is_local else self._replace_files)(files)
         folder.put(MANIFEST_FILE, manifest.model_dump_json(indent=2).encode())
         return manifest
@@ -106,6 +109,14 @@ class Output:
             self.folder.remove, [name for name in self._table_files() if is_relweave_file(name)]
         )
         in_parallel(self.folder.copy, (f"{_STEPS}/{part.file}" for part in files.values()), files)
+
+    def put_report(self, page: bytes) -> None:
+        if self.folder.size(REPORT_FILE) and not self._has_own_report():
+            raise RelweaveError(f"{self.url}/{REPORT_FILE} was not written by Relweave. Move it")
+        self.folder.put(REPORT_FILE, page)
+
+    def _has_own_report(self) -> bool:
+        return bool(self.folder.size(REPORT_FILE)) and _REPORT_MARK in self.folder.get(REPORT_FILE)
 
     def manifest(self) -> Manifest:
         try:

@@ -115,11 +115,15 @@ def documents_table(documents: Sequence[Document], extra: dict[str, object]) -> 
     return table
 
 
+def weight_of(item: Document | Reject) -> int:
+    return _DOCUMENT_CHARACTERS + len(item.text if isinstance(item, Document) else "")
+
+
 def batched(items: Iterable[Item], characters: int) -> Iterator[list[Item]]:
     batch, size = [], 0
     for item in items:
         batch.append(item)
-        size += _DOCUMENT_CHARACTERS + len(item.text if isinstance(item, Document) else "")
+        size += weight_of(item)
         if size >= characters:
             yield batch
             batch, size = [], 0

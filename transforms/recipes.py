@@ -27,7 +27,8 @@ def stage_recipes(settings: Settings, ontology: JobOntology) -> dict[str, str]:
             settings.mentions,
             settings.precision,
         ),
-        "score": scorer and (_model(scorer), settings.precision, settings.threshold),
+        "score": scorer
+        and (_model(scorer), settings.precision, settings.threshold, settings.other_languages),
         "group": (
             [part.model_dump_json(exclude={"folder"}) for part in ontology.parts],
             [_model(folder) for folder in learned],

@@ -15,7 +15,7 @@ from fsspec.implementations.local import LocalFileSystem
 from fsspec.utils import compressions
 
 from schemas.errors import RelweaveError, explain
-from schemas.manifest import MANIFEST_FILE
+from schemas.manifest import MANIFEST_FILE, REPORT_FILE
 from schemas.settings import Settings
 from transforms.output import Output, is_relweave_file
 from transforms.readers import FORMATS
@@ -161,14 +161,16 @@ def _walk(
     is_local = isinstance(filesystem, LocalFileSystem)
     entries = filesystem.ls(folder, detail=not is_local)
     names = {entry if is_local else entry["name"] for entry in entries}
+    report = f"{folder}/{REPORT_FILE}" if f"{folder}/{MANIFEST_FILE}" in names else None
     for entry in sorted(entries, key=None if is_local else lambda info: info["name"]):
         info = _local_info(filesystem, entry) if is_local else entry
-        if info["name"].rstrip("/") == folder or posixpath.basename(info["name"]).startswith("."):
+        path = info["name"].rstrip("/")
+        if path in (folder, report) or posixpath.basename(path).startswith("."):
             continue
         if info["type"] != "directory":
             yield info, _partner(info["name"], names.__contains__)
         elif not info.get("islink"):
-            yield from _walk(filesystem, info["name"].rstrip("/"))
+            yield from _walk(filesystem, path)
 
 
 def _local_info(filesystem: LocalFileSystem, path: str) -> FileInfo:

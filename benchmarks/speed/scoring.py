@@ -12,8 +12,7 @@ from model.neural.loading import load_network
 from model.relations.scorer import sentence_rows
 from schemas.settings import Settings
 from schemas.tables import Tables
-from transforms.corpus import annotate_corpus, read_corpus
-from transforms.score import score
+from transforms.corpus import annotate_corpus, read_corpus, score_corpus
 
 _BASELINE = "google-bert/bert-base-uncased"
 _BATCH, _PADDED_PIECES = 64, 80
@@ -30,9 +29,9 @@ def run(data: Path, _folder: Path) -> None:
     for model, (title, file, format_) in inputs.items():
         settings = Settings(model=model, format=format_, device="cpu")
         documents = read_corpus([str(data / file)], settings)
-        score(annotate_corpus(documents[:2], settings), settings)
+        score_corpus(annotate_corpus(documents[:2], settings), settings)
         tables = annotate_corpus(documents[-400:], settings)
-        rate = len(tables["pairs"]) / timed(score, tables, settings)[1]
+        rate = len(tables["pairs"]) / timed(score_corpus, tables, settings)[1]
         print(f"{f'{title}, {model}':48}  pairs/s  Relweave is\n  {'Relweave':46}{rate:9,.1f}")
         own = load_network(store.model_folder(model)).encoder.transformer
         loops = {

@@ -9,8 +9,7 @@ import numpy as np
 from model import metrics
 from recipes.sentence_labels import labelled_sentences, write_lines
 from schemas.settings import Settings
-from transforms.corpus import annotate_corpus, read_corpus
-from transforms.score import score
+from transforms.corpus import annotate_corpus, read_corpus, score_corpus
 
 _BANDS = (0.1, 0.3, 0.5, 0.7, 0.9, 1.0)
 
@@ -27,7 +26,7 @@ def main() -> None:
         tables = annotate_corpus(read_corpus([folder], Settings()), Settings(mentions="found"))
 
     def outcomes(**options: object) -> list[metrics.Outcome]:
-        relations = score(tables, Settings(model=arguments.model, **options))["relations"]
+        relations = score_corpus(tables, Settings(model=arguments.model, **options))["relations"]
         return list(metrics.outcomes(metrics.judge(tables["documents"], relations), exact=False))
 
     def show(name: str, **options: object) -> None:

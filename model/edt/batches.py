@@ -40,6 +40,7 @@ class PairBatches:
                 pa.ListArray.from_arrays(words.offsets, each.flatten().take(origins))
                 for each in distances
             ]
+        self._origins = origins
         self.pieces = split(words)
         if card.word_tags:
             self.pieces = self.pieces.tagged(tag_numbers(sentences, card.word_tags)[origins])
@@ -74,6 +75,14 @@ class PairBatches:
             "pair_cells": np.flatnonzero(pair_mask),
         }
         return inputs, pairs
+
+    def by_word(self, sentence: int, weights: Array) -> Array:
+        """Drops the padding of one sentence's weights, and adds each marker's to its word's."""
+        start, stop = self.pieces.sentence_bounds[sentence : sentence + 2]
+        if isinstance(self._origins, slice):
+            return weights[: stop - start]
+        words = self._origins[start:stop]
+        return np.bincount(words - words[0], weights[: stop - start])
 
     def rows(self, sentences: Array) -> Array:
         return _members(self._pair_bounds, sentences)[0]

@@ -51,8 +51,11 @@ class EdtNetwork(Network):
         subjects: Tensor,
         objects: Tensor,
         pair_cells: Tensor,
-    ) -> tuple[Tensor]:
-        """Returns (pairs, labels): how far each label's logit is above the threshold's.
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Returns the margins, and the attention weights α and β behind them.
+
+        The margins are (pairs, labels): how far each label's logit is above the threshold's.
+        α is (sentences, mentions, words), and β (sentences, pairs a sentence, words).
 
         Args:
             distances: (sentences, mentions, words), 0 inside the mention.
@@ -71,8 +74,8 @@ class EdtNetwork(Network):
         if self.types:
             mean = mean + self.types(types)
         scores = self.query(mean) @ words.transpose(1, 2) * words.shape[-1] ** -0.5  # Eq. 4
-        graph = scores.masked_fill(inside | padding, HIDDEN).softmax(-1)  # Eq. 3
-        graph = graph.masked_fill(padding, 0) @ words  # Eq. 2
+        alpha = scores.masked_fill(inside | padding, HIDDEN).softmax(-1)  # Eq. 3
+        graph = alpha.masked_fill(padding, 0) @ words  # Eq. 2
         if "graph_attention" in self.without:
             graph = torch.zeros_like(graph)
         entities = self.entity(torch.cat([mean, graph], -1)).flatten(0, 1)  # Eq. 9
@@ -90,7 +93,7 @@ class EdtNetwork(Network):
             + _rows(self.as_object(entities), objects.flatten()[pair_cells])
             + self.between(shared)
         )
-        return (logits[:, 1:] - logits[:, :1],)
+        return logits[:, 1:] - logits[:, :1], alpha, beta
 
     def example_inputs(self, words: Inputs) -> Inputs:
         sentences, length = words["word_mask"].shape

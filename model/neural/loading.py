@@ -31,7 +31,7 @@ _LOG = logging.getLogger(__name__)
 _LOADING, _BUILDING = threading.Lock(), threading.Lock()
 _CUDA_BATCH_PIECES = 16_384
 # Raise this with any change to a network's `heads` or to the export.
-_COMPILED_VERSION = 2
+_COMPILED_VERSION = 3
 
 
 def load_runtime(folder: Path, *, device: Device, precision: Precision) -> Runtime:

@@ -4,6 +4,7 @@ A label beats what a model tags, that beats a pattern, and a pattern beats a gue
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from model.records.businesses import with_names_parted
@@ -125,6 +126,8 @@ class Rules:
         untagged = clear_of(own, matches)
         if kind not in FREE_KINDS:
             own = [*set(matches).difference(untagged), *clear_of(matches, own)]
+        elif kind == "address":
+            own = [_with_whole_street(value, matches) for value in own]
         return own + [value._replace(score=UNTAGGED) for value in untagged]
 
     def _unambiguous(self, matched: list[Value]) -> list[Value]:
@@ -150,6 +153,12 @@ def _tidied(tree: LogicalTree, tagged: Value) -> tuple[int, int]:
         rest = _POSTCODE_END.fullmatch(tree.text, end, tree.blocks[tree.line_at(end - 1)].end)
         end = rest.end() if rest else end
     return start, start + len(tree.text[start:end].rstrip(_EDGES))
+
+
+def _with_whole_street(address: Value, streets: list[Value]) -> Value:
+    """The tagger may stop short of the last word of "4 Pilot Street"."""
+    place = bisect_left(streets, (address.end,))
+    return address._replace(end=max(address.end, streets[place - 1].end)) if place else address
 
 
 def _context(tree: LogicalTree, value: Value) -> Iterator[tuple[int, str]]:

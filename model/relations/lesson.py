@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.ragged import Array
+from model.relations.language import other_languages
 from schemas.card import ArgumentTypes, RelationCard
 from schemas.document import UNTYPED, is_relation, standard_type
 from schemas.errors import RelweaveError
@@ -16,6 +17,8 @@ from schemas.tables import Tables
 _LEAST_TYPE_SHARE = 0.02
 # With fewer typed examples than this, a relation's argument types are left open.
 _LEAST_TYPED_EXAMPLES = 30
+# English text has up to this share of sentences that look foreign.
+_STRAY_SHARE = 0.01
 
 
 class Lesson(NamedTuple):
@@ -36,6 +39,7 @@ def lesson_of(train: Tables) -> Lesson:
         argument_types=argument_types(types, positive, labels),
         known_types=sorted(set(types.flat) - {UNTYPED}),
         one_label_a_pair=bool(judged.all() and positive.sum(axis=1).max() == 1),
+        only_english=bool(other_languages(train).sentences.mean() < _STRAY_SHARE),
     )
     return Lesson(card, positive, judged)
 

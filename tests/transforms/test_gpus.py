@@ -39,7 +39,7 @@ ON_GPU = ON_CPU.model_copy(update={"device": "cuda"})
 @pytest.fixture(scope="module")
 def expected():
     tables = annotate(DOCUMENTS, ON_CPU)[0]
-    return tables | score(tables, ON_CPU)
+    return tables | score(tables, ON_CPU)[0]
 
 
 @pytest.fixture
@@ -65,7 +65,7 @@ def assert_same_relations(found, expected):
 def test_two_processes_use_one_copy_of_each_model_and_listen_nowhere(pool, expected):
     def work():
         tables = annotate(DOCUMENTS, ON_GPU)[0]
-        return score(tables, ON_GPU)["relations"], "torch" in sys.modules
+        return score(tables, ON_GPU)[0]["relations"], "torch" in sys.modules
 
     def loads(_device):
         return loading._on_device.cache_info().misses

@@ -37,7 +37,7 @@ def same_name(left: str, right: str) -> bool:
     return left.strip().casefold() == right.strip().casefold()
 
 
-def record_document(source: Source, record: object, line: int) -> Document | Reject:
+def record_document(source: Source, record: object, line: int | None) -> Document | Reject:
     given_id = None
     try:
         if not isinstance(record, dict):
