@@ -122,12 +122,17 @@ def card_of(folder: Path, kind: type[Kind]) -> Kind:
 
 def check_output(url: str) -> None:
     """Fails now, rather than after hours, and never overwrites another tool's weights."""
-    filesystem, path = fsspec.url_to_fs(url)
+    try:
+        filesystem, path = fsspec.url_to_fs(url)
+        filesystem.makedirs(path, exist_ok=True)
+    except FileExistsError as error:
+        raise RelweaveError(f"{url} is a file: choose another --output") from error
+    except (OSError, ValueError, ImportError) as error:
+        raise RelweaveError(f"Cannot use the folder {url}: {explain(error)}") from error
     if filesystem.exists(f"{path}/{CARD_FILE}"):
         read_card(model_folder(url))
     elif filesystem.exists(f"{path}/{WEIGHTS_FILE}"):
         raise RelweaveError(f"{url} holds a {WEIGHTS_FILE} with no card: choose another --output")
-    filesystem.makedirs(path, exist_ok=True)
 
 
 def save_model(url: str, card: Card, weights: bytes) -> None:

@@ -42,7 +42,9 @@ def _parser() -> argparse.ArgumentParser:
     options.add_paths(
         parser, "--input", "files, folders, globs, URLs or an earlier run (default: the example)"
     )
-    parser.add_argument("--output", default="output", metavar="DIR", help="(default: output)")
+    parser.add_argument(
+        "--output", type=options.path, default="output", metavar="DIR", help="(default: output)"
+    )
     parser.add_argument("--brat_output", metavar="DIR", help="also write brat files, to correct")
     options.add_settings(parser, Settings.model_fields)
     parser.add_argument("--runner", default="DirectRunner", help="(default: DirectRunner)")

@@ -17,14 +17,29 @@ READING = ("format", "text_column", "id_column", "encoding", "max_reject_fractio
 ANNOTATING = ("annotator", "language", "stanza_dir", "mentions", "device", "precision")
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """argparse would print a screen of usage first."""
+        self.exit(2, f"Error: {message}. See --help\n")
+
+
+def path(name: str) -> str:
+    """An unset shell variable must not come to mean the working directory."""
+    if not name.strip():
+        raise argparse.ArgumentTypeError("the path is empty")
+    return name
+
+
 def new_parser(command: str, description: str | None) -> argparse.ArgumentParser:
     prog = f"python -m pipelines.{command}"
-    return argparse.ArgumentParser(prog, description=description, allow_abbrev=False)
+    return _Parser(prog, description=description, allow_abbrev=False)
 
 
 def add_paths(parser: argparse.ArgumentParser, name: str, help_: str, **options: Any) -> None:
     """A repeated option adds to its paths."""
-    parser.add_argument(name, nargs="+", action="extend", metavar="PATH", help=help_, **options)
+    parser.add_argument(
+        name, nargs="+", action="extend", metavar="PATH", type=path, help=help_, **options
+    )
 
 
 def add_settings(parser: argparse.ArgumentParser, names: Iterable[str], **shown: str) -> None:
@@ -59,6 +74,8 @@ def parse_all(parser: argparse.ArgumentParser, argv: Sequence[str] | None) -> ar
 def refuse_unknown(unknown: Sequence[str], *parsers: argparse.ArgumentParser) -> None:
     if unknown:
         name = unknown[0].partition("=")[0]
+        if not name.startswith("-"):
+            raise RelweaveError(f"{unknown[0]} needs an option before it, such as --input")
         known = [option for parser in parsers for option in parser._option_string_actions]
         nearest = difflib.get_close_matches(name, known, n=1)
         raise RelweaveError(

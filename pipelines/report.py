@@ -11,7 +11,7 @@ from schemas.manifest import REPORT_FILE
 def _parser() -> argparse.ArgumentParser:
     parser = options.new_parser("report", __doc__)
     add = parser.add_argument
-    add("output", metavar="OUTPUT_DIR", help="the folder of a finished run")
+    add("output", type=options.path, metavar="OUTPUT_DIR", help="the folder of a finished run")
     options.add_paths(parser, "--gold", "labelled files to judge by (default: the input's labels)")
     add("--format", help="of --gold (default: the run's)")
     add(

@@ -30,9 +30,14 @@ def show(job: Job, output: str) -> int:
     lines += ["See them with:", f"  python -m pipelines.report {shlex.quote(output)}"]
     # Users' text must not steer the terminal, nor fail on one that lacks its characters.
     text = "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
-    print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "replace").decode(encoding))
 
-    inputs = counts["documents"] + counts["rejects"]
+    if not counts["rejects"]:
+        return 0
+    # A document that cannot be scored is in both tables.
+    stages = job.output.table("rejects", ["stage"])["stage"].to_pylist()
+    inputs = counts["documents"] + counts["rejects"] - stages.count("score")
     if counts["rejects"] > job.settings.max_reject_fraction * inputs:
         print(
             f"Error: {counts['rejects']:,} of {inputs:,} inputs were rejected, which is above "

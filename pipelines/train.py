@@ -21,7 +21,13 @@ def _parser() -> argparse.ArgumentParser:
     options.add_paths(parser, "--dev", "score on these, and keep the best epoch", default=[])
     options.add_paths(parser, "--labels", "records: the labels of the pages", default=[])
     options.add_paths(parser, "--ontology", "records: a YAML file (default: from the labels)")
-    add("--output", required=True, metavar="DIR", help="the model folder to write")
+    add(
+        "--output",
+        type=options.path,
+        required=True,
+        metavar="DIR",
+        help="the model folder to write",
+    )
     add("--runner", help="train as a step on this Beam runner (default: in this process)")
     add_training_options(parser)
     add_kernel_options(parser)

@@ -1,5 +1,6 @@
 """The record types that readers make and annotators fill. Offsets are code points into `text`."""
 
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -45,6 +46,11 @@ _NO_RELATION = frozenset({"other", "no_relation", "no relation", "none", "na"})
 def standard_type(name: str) -> str:
     """Returns Relweave's spelling of an entity type: `PER` and `person` give `PERSON`."""
     return _TYPE_SPELLINGS.get(name.upper(), name.upper())
+
+
+def folded(name: str) -> str:
+    """Names of columns, labels and concepts are the same however they were typed."""
+    return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 def is_relation(label: str | None) -> bool:

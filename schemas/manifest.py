@@ -12,7 +12,7 @@ OUTPUT_FORMAT = 3
 _COUNTERS = {
     "sentence_cuts": "cuts were made in sentences that ran on too long",
     "pairs_left_out": "distant pairs were left out of very long or crowded sentences",
-    "foreign_sentences": "sentences are not English, and were not scored",
+    "foreign_sentences": "sentences in other languages than English were not scored",
     "unused_lines": "brat lines were not used: events, attributes, notes and links to those",
     "repeated_ids": "documents repeat an id, and got #2, #3, ... after it",
 }

@@ -79,7 +79,7 @@ class Property(_Strict):
     def _compiles(cls, pattern: Any) -> Any:
         try:
             return re.compile(pattern) if isinstance(pattern, str) else pattern
-        except re.error as error:
+        except (re.error, OverflowError) as error:
             raise ValueError(f"not a regular expression: {error}") from error
 
     @property

@@ -85,9 +85,10 @@ class Settings(BaseModel):
     @classmethod
     def _known_encoding(cls, name: str) -> str:
         try:
-            return codecs.lookup(name).name
+            "a".encode(name)
         except LookupError as error:
-            raise ValueError(str(error)) from error
+            raise ValueError(f"{name} is no text encoding, such as utf-8 or cp1252") from error
+        return codecs.lookup(name).name
 
     @field_validator("format", "language")
     @classmethod

@@ -35,13 +35,13 @@ def test_every_extension_is_listed():
     assert [each for each in extensions if each and f"`{each}`" not in page] == []
 
 
-def test_the_python_examples_run(write, tmp_path, monkeypatch, capsys):
-    write("corpus/a.txt", "Ada Roth was born in Bern.")
-    monkeypatch.chdir(tmp_path)
-    for code in blocks("running.md", "python"):
-        exec(code, {})
-    assert "place_of_birth" in capsys.readouterr().out
-    assert "Bern" in set(pd.read_parquet("facts/relations").object)
+def test_the_python_page_gives_what_it_shows(catalogue, capsys):
+    names = {}
+    for code in blocks("python.md", "python"):
+        exec(code, names)
+    assert capsys.readouterr().out == "".join(blocks("python.md", "text"))
+    assert set(names["by_paper"].paper) == {"Post", "Herald"}
+    assert len(pd.read_parquet("facts/documents")) == 2
 
 
 def test_the_example_record_is_valid(read):

@@ -1,9 +1,11 @@
 """Reads and annotates a labelled corpus in this process, for training and evaluation."""
 
 import logging
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from schemas.document import Document, Reject
+from schemas.document import Document, Reject, folded
 from schemas.errors import RelweaveError
 from schemas.settings import Settings
 from schemas.tables import Tables
@@ -56,12 +58,32 @@ def with_gold_relations(documents: Sequence[Document], role: str) -> list[Docume
     labelled = [document for document in documents if document.gold_relations is not None]
     if not labelled:
         raise RelweaveError(
-            f"No document of {role} has gold relations. SemEval files need --format semeval"
+            f"No document of {role} has gold relations. Give each record a list `relations` with "
+            "subject, object and label, or for SemEval's files --format semeval"
         )
     if len(labelled) < len(documents):
         left_out = len(documents) - len(labelled)
         _LOG.warning("%d documents of %s have no `relations` and are left out", left_out, role)
-    return labelled
+    return respelt(
+        labelled, [fact.label for each in labelled for fact in each.gold_relations or []]
+    )
+
+
+def respelt(documents: Sequence[Document], labels: Iterable[str]) -> list[Document]:
+    """Gives each gold label the commonest of its spellings among `labels`, if it has one there."""
+    usual = {folded(label): label for label, _ in reversed(Counter(labels).most_common())}
+
+    def spelt(label: str) -> str:
+        return usual.get(folded(label), label)
+
+    return [
+        replace(
+            each,
+            gold_relations=[replace(f, label=spelt(f.label)) for f in each.gold_relations or []],
+            labelled_for=each.labelled_for and list(map(spelt, each.labelled_for)),
+        )
+        for each in documents
+    ]
 
 
 def report_unusable(

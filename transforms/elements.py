@@ -61,7 +61,7 @@ def _rows(
     items: list[Document | Reject], settings: Settings, ontology: JobOntology, names: list[str]
 ) -> Iterator[Any]:
     # A suffix for a repeated id would depend on which elements happen to share a batch.
-    rounds, seen = defaultdict(list), Counter[str]()
+    rounds, seen = defaultdict(list), Counter[str | None]()
     for item in items:
         rounds[seen[item.doc_id]].append(item)
         seen[item.doc_id] += 1

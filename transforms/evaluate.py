@@ -12,11 +12,17 @@ from model import metrics
 from model.annotator.accuracy import annotator_counts, predicted_tree_counts
 from model.annotator.loading import LazyAnnotator
 from model.metrics import Counts, Outcome
-from model.records.training import LabelledPage
 from schemas.document import Document, is_relation
 from schemas.errors import BadInput, RelweaveError
+from schemas.ontology import JobOntology
 from schemas.settings import Settings
-from transforms.corpus import annotate_corpus, read_corpus, score_corpus, with_gold_relations
+from transforms.corpus import (
+    annotate_corpus,
+    read_corpus,
+    respelt,
+    score_corpus,
+    with_gold_relations,
+)
 from transforms.evaluate_joint import ehealth_report
 from transforms.evaluate_records import judge_ontology, overall_scores, values_counts
 from transforms.job import job_ontology
@@ -46,9 +52,7 @@ def evaluate(
     For relations, `output` is a folder for the confusion table and the errors.
     """
     if metric in ("pairwise", "records", "values"):
-        return _records_report(
-            *read_labelled(inputs, labels, settings), settings, metric, predictions
-        )
+        return _records_report(inputs, labels, settings, metric, predictions)
     if metric in ("attachment", "mentions"):
         return _annotator_report(read_corpus(inputs, settings), settings, metric, predictions)
     if metric.startswith("ehealth-"):
@@ -58,6 +62,7 @@ def evaluate(
     else:
         documents = with_gold_relations(read_corpus(inputs, settings), "--input")
         relations = _relations(documents, settings, predictions)
+        documents = respelt(documents, relations["relation"].to_pylist())
         judged = metrics.judge(documents_table(documents, {}), relations)
         outcomes = list(metrics.outcomes(judged, exact=metric != "overlap"))
     if output:
@@ -83,14 +88,16 @@ def _finished_run(documents: list[Document], predictions: str) -> Output:
 
 
 def _records_report(
-    documents: list[Document],
-    pages: list[LabelledPage],
+    inputs: Sequence[str],
+    labels: Sequence[str],
     settings: Settings,
     metric: str,
     predictions: str | None,
 ) -> Report:
+    ontology = JobOntology() if predictions else job_ontology(settings)
+    documents, pages = read_labelled(inputs, labels, settings, ontology)
     if predictions is None:
-        counts, raw = judge_ontology(documents, pages, job_ontology(settings), settings)
+        counts, raw = judge_ontology(documents, pages, ontology, settings)
         return (
             _report(metric, counts[metric])
             | overall_scores(counts, raw)
@@ -115,7 +122,7 @@ def _semeval_outcomes(
     inputs: Sequence[str], settings: Settings, predictions: str | None
 ) -> tuple[list[Document], list[Outcome]]:
     gold = _answers(inputs, settings)
-    predicted = _answers([predictions], settings) if predictions else None
+    predicted = _answers([predictions], settings, is_predicted=True) if predictions else None
     if gold is None:
         documents = with_gold_relations(read_corpus(inputs, settings), "--input")
         if not all(document.asked_pair for document in documents):
@@ -141,7 +148,9 @@ def _semeval_outcomes(
     ]
 
 
-def _answers(inputs: Sequence[str], settings: Settings) -> dict[str, str] | None:
+def _answers(
+    inputs: Sequence[str], settings: Settings, *, is_predicted: bool = False
+) -> dict[str, str] | None:
     """Reads files in the official scorer's format. None if they are in another."""
     answers: dict[str, str] = {}
     for source in find_sources(inputs, settings):
@@ -149,6 +158,8 @@ def _answers(inputs: Sequence[str], settings: Settings) -> dict[str, str] | None
             found = None if source.format == "run" else read_answers(source)
         except BadInput as error:
             raise RelweaveError(str(error)) from error
+        if found is None and is_predicted and source.format != "run":
+            raise RelweaveError(f"{source.name} does not start with an id, a tab and a label")
         if found is None:
             return None
         answers |= found

@@ -9,16 +9,15 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from pydantic import ValidationError
 
 from model.records.ontologies import ontology_for
-from schemas.document import Reject
+from schemas.document import Reject, folded
 from schemas.errors import BadInput, RelweaveError
 from schemas.marks import GIVEN_VALUES, GivenValue
 from schemas.ontology import JobOntology
 from schemas.settings import Settings
 from schemas.tables import REJECTS, table_of
-from transforms.readers.json import json_objects
+from transforms.readers.json import json_objects, validated
 from transforms.readers.source import Source
 from transforms.shards import Shard, Steps
 from transforms.sources import find_sources
@@ -47,15 +46,15 @@ def read_values(
     def rows() -> Iterator[dict[str, Any]]:
         for line, content in json_objects(source) if lines is None else lines:
             try:
-                if isinstance(content, BadInput):
-                    raise content
-                yield GivenValue.model_validate(content).model_dump() | {"line": line}
-            except (BadInput, ValidationError) as error:
+                yield validated(GivenValue, content).model_dump() | {"line": line}
+            except BadInput as error:
                 rejects.append(value_reject(source, error, line))
 
     pending = rows()
     batches = iter(lambda: list(islice(pending, _BATCH)), [])
     parts = [pa.Table.from_pylist(batch, GIVEN_VALUES) for batch in batches]
+    if not (rejects or parts):
+        _LOG.warning("%s holds no values", source.name)
     if rejects and not parts:
         raise RelweaveError(f"No line of --values is a value. {rejects[0].reason}")
     return pa.concat_tables(parts or [GIVEN_VALUES.empty_table()]), rejects
@@ -77,16 +76,16 @@ def with_given_concepts(ontology: JobOntology, values: pa.Table) -> JobOntology:
 
 def spelling(ontology: JobOntology) -> Callable[[str, str], tuple[str, str]]:
     """A concept and a property are the ontology's, or the first one's, in any letter case."""
-    concepts = {name.casefold(): name for name in ontology.concepts}
+    concepts = {folded(name): name for name in ontology.concepts}
     properties = {
-        (name, key.casefold()): key
+        (name, folded(key)): key
         for name, each in ontology.concepts.items()
         for key in each.properties
     }
 
     def spell(concept: str, name: str) -> tuple[str, str]:
-        concept = concepts.setdefault(concept.casefold(), concept)
-        return concept, properties.setdefault((concept, name.casefold()), name)
+        concept = concepts.setdefault(folded(concept), concept)
+        return concept, properties.setdefault((concept, folded(name)), name)
 
     return spell
 

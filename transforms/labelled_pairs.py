@@ -5,7 +5,7 @@ from collections import Counter
 
 from model.relations.coverage import coverage
 from schemas.tables import Tables
-from transforms.corpus import annotate_corpus, read_corpus, with_gold_relations
+from transforms.corpus import annotate_corpus, read_corpus, respelt, with_gold_relations
 from transforms.overlap import unseen
 from transforms.training_job import TrainingJob
 
@@ -21,6 +21,7 @@ def labelled_pairs(job: TrainingJob) -> tuple[Tables, Tables | None]:
     dev = None
     if job.dev:
         held_out = with_gold_relations(read_corpus(job.dev, settings), "--dev")
+        held_out = respelt(held_out, (f.label for d in documents for f in d.gold_relations or []))
         dev = annotate_corpus(unseen(held_out, documents), settings)
     train = annotate_corpus(documents, settings)
     used, unusable = coverage(train)

@@ -3,11 +3,10 @@
 import logging
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import fsspec
-from pydantic import ValidationError
 
 from model.records.occurrences import locate
 from model.records.training import LabelledPage
@@ -16,9 +15,11 @@ from model.records.values import Record, Value
 from schemas.document import Document
 from schemas.errors import BadInput, RelweaveError
 from schemas.marks import DocumentLabels
+from schemas.ontology import JobOntology
 from schemas.settings import Settings
 from transforms.corpus import read_documents, report_unusable
-from transforms.readers.json import json_objects
+from transforms.given import spelling
+from transforms.readers.json import json_objects, validated
 from transforms.readers.source import Source
 from transforms.sources import find_sources
 
@@ -30,10 +31,16 @@ _NO_LABELS = (
 
 
 def read_labelled(
-    inputs: Sequence[str], labels: Sequence[str], settings: Settings, *, is_dev: bool = False
+    inputs: Sequence[str],
+    labels: Sequence[str],
+    settings: Settings,
+    ontology: JobOntology | None = None,
+    *,
+    is_dev: bool = False,
 ) -> tuple[list[Document], list[LabelledPage]]:
     """Returns the documents that have labels, and their pages, in the same order.
 
+    Concepts and properties are spelt as in `ontology`, or else as where they are first met.
     Label files may be among the inputs, and `pages/` and `pages.jsonl` each imply the other.
     Dev pages take `labels` only if they have none of their own, since file names may repeat.
     """
@@ -54,6 +61,7 @@ def read_labelled(
 
     records: dict[str, list[Record]] = defaultdict(list)
     reasons, absent, total = [], [], 0
+    spell = spelling(ontology or JobOntology())
     for source, line, entry in entries:
         found: list[Record | Exception] = []
         if isinstance(entry, Exception):
@@ -61,7 +69,7 @@ def read_labelled(
         elif entry.doc not in documents:
             absent.append(entry.doc)
         else:
-            found = list(_records(entry, documents[entry.doc].text))
+            found = list(_records(entry, documents[entry.doc].text, spell))
             records[entry.doc] += [each for each in found if isinstance(each, Record)]
         total += len(found)
         reasons += [source.reject(e, line=line).reason for e in found if isinstance(e, Exception)]
@@ -100,21 +108,23 @@ def _entries(source: Source) -> Iterator[tuple[Source, int, DocumentLabels | Exc
     source = replace(source, format="jsonl")
     for line, content in json_objects(source):
         try:
-            is_fault = isinstance(content, BadInput)
-            yield source, line, content if is_fault else DocumentLabels.model_validate(content)
-        except ValidationError as error:
+            yield source, line, validated(DocumentLabels, content)
+        except BadInput as error:
             yield source, line, error
 
 
-def _records(labels: DocumentLabels, text: str) -> Iterator[Record | Exception]:
+def _records(
+    labels: DocumentLabels, text: str, spell: Callable[[str, str], tuple[str, str]]
+) -> Iterator[Record | Exception]:
     """A record with a value that cannot be placed keeps its other values."""
     places = iter(locate(text, [mark for each in labels.instances for mark in each.values]))
     for instance in labels.instances:
         values = []
         for mark, place in zip(instance.values, places, strict=False):
+            concept, name = spell(instance.concept, mark.property)
             if isinstance(place, BadInput):
                 yield BadInput(f"{labels.doc}, {mark.property}: {place}")
             else:
-                values.append(Value(*place, mark.property))
+                values.append(Value(*place, name))
         if values:
-            yield Record(instance.concept, sorted(set(values)))
+            yield Record(concept, sorted(set(values)))

@@ -169,7 +169,10 @@ class Folder:
     def _make_parent(self, path: str) -> None:
         """An object store has no folders, and would take this for a request to make a bucket."""
         if not self.filesystem.async_impl:
-            self.filesystem.makedirs(path.rpartition("/")[0], exist_ok=True)
+            try:
+                self.filesystem.makedirs(path.rpartition("/")[0], exist_ok=True)
+            except FileExistsError as error:
+                raise NotADirectoryError(f"{error.filename} is a file") from error
 
 
 def in_parallel(work: Callable[..., Result], *arguments: Iterable[object]) -> list[Result]:

@@ -17,7 +17,7 @@ from model.edt.training import EdtTask
 from model.joint.training import JointTask
 from model.neural.devices import find_gpus
 from model.neural.training import fit
-from schemas.card import AnnotatorCard, RelationCard, TrainingOptions
+from schemas.card import AnnotatorCard, TrainingOptions
 from schemas.document import Document
 from schemas.errors import BadInput, RelweaveError
 from transforms.corpus import annotate_corpus, read_corpus
@@ -55,11 +55,7 @@ def train_task(job: TrainingJob, plan: NetworkPlan, task: _Task) -> dict[str, fl
         task.calibrate()
         if task.card.calibration is None:
             _LOG.info("Scores are not calibrated: that takes a --dev set with some dozen facts")
-    provenance = job.provenance.with_scores(scores).model_copy(update={"training": options})
-    described = {"provenance": provenance, "language": job.settings.language_code}
-    if job.settings.threshold is not None and isinstance(task.card, RelationCard):
-        described["threshold"] = job.settings.threshold
-    card = task.card.model_copy(update=described)
+    card = job.described(task.card, scores, training=options)
     store.save_model(job.output, card, task.network.cpu().serialize_weights())
     checkpoint.unlink(missing_ok=True)
     torch.cuda.empty_cache()  # Another process may score on this GPU next.

@@ -23,9 +23,9 @@ def train_records(job: TrainingJob) -> dict[str, float]:
     inputs, dev, labels, output = job.inputs, job.dev, job.labels, job.output
     # This step asks no cluster for a GPU.
     settings = job.settings.on_cpu() if job.carrier else job.settings
-    declared, provenance = job.ontology.concepts, job.provenance
-    documents, pages = read_labelled(inputs, labels, settings)
-    held_out = read_labelled(dev, labels, settings, is_dev=True) if dev else None
+    declared = job.ontology.concepts
+    documents, pages = read_labelled(inputs, labels, settings, job.ontology)
+    held_out = read_labelled(dev, labels, settings, job.ontology, is_dev=True) if dev else None
     if held_out and (both := {e.source for e in documents} & {e.source for e in held_out[0]}):
         raise RelweaveError(f"{min(both)} is in both --input and --dev")
     if declared:
@@ -34,16 +34,13 @@ def train_records(job: TrainingJob) -> dict[str, float]:
     records = sum(len(page.records) for page in pages)
     _LOG.info("Training on %s records in %s documents", f"{records:,}", f"{len(pages):,}")
     weights = serialize_weights(*fit_records(pages, concepts))
-    card = RecordsCard(
-        ontology=Ontology(concepts=concepts), language=settings.language_code, provenance=provenance
-    )
-    store.save_model(output, card, weights)
+    card = RecordsCard(ontology=Ontology(concepts=concepts))
+    store.save_model(output, job.described(card, {}), weights)
     if held_out is None:
         return {}
     trained = load_ontology([output])
     scores = overall_scores(*judge_ontology(*held_out, trained, settings))
-    card.provenance = provenance.with_scores(scores)
-    store.save_model(output, card, weights)
+    store.save_model(output, job.described(card, scores), weights)
     return scores
 
 

@@ -4,14 +4,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
 from model import store
 from model.kernels.methods import kernel_of, with_defaults
 from model.records.ontologies import load_ontology
-from schemas.card import MULTILINGUAL_ENCODER, EncoderSpec, NeuralCard, Provenance, TrainingOptions
+from schemas.card import (
+    MULTILINGUAL_ENCODER,
+    EncoderSpec,
+    NeuralCard,
+    Provenance,
+    RelationCard,
+    TrainingOptions,
+)
 from schemas.errors import RelweaveError
 from schemas.kernels import KERNEL_METHODS, KernelMethod, KernelOptions
 from schemas.ontology import JobOntology
@@ -35,6 +42,8 @@ _EDT_OPTIONS = {"entity_markers", "unlabelled_weight", "without"}
 _ADAPTATION = ("adapter_rank", "layers", "frozen_layers")
 # In the model's folder, for as long as a cluster trains it.
 _WORK_FOLDER = "_training"
+
+AnyCard = TypeVar("AnyCard", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -68,6 +77,16 @@ class TrainingJob:
     ontology: JobOntology = field(default_factory=lambda: JobOntology(parts=[]))
     carrier: Job | None = None  # Brings the models that training reads to a cluster.
 
+    def described(self, card: AnyCard, scores: dict[str, float], **provenance: object) -> AnyCard:
+        """Returns a trained model's card with what this job knows of it."""
+        update: dict[str, object] = {
+            "provenance": self.provenance.with_scores(scores).model_copy(update=provenance),
+            "language": self.settings.language_code,
+        }
+        if self.settings.threshold is not None and isinstance(card, RelationCard):
+            update["threshold"] = self.settings.threshold
+        return card.model_copy(update=update)
+
     @property
     def work_folder(self) -> Folder | None:
         """Outlives a cluster's worker."""
@@ -100,14 +119,16 @@ def plan_training(
     sources = [find_sources(each, settings) for each in (inputs, dev)]
     provenance = Provenance(data=list(inputs), licence=licence, command=command)
     job = TrainingJob(method, inputs, dev, Folder(output).url, settings, provenance)
+    options = {name: value for name, value in options.items() if value is not None}
     if method == "records":
+        if options:
+            raise RelweaveError(f"--{min(options)} has no part in --method records")
         store.check_output(output)
         return replace(job, labels=labels, ontology=load_ontology(ontology))
     if method not in (*_DEFAULTS, *KERNEL_METHODS):
         raise RelweaveError(f"There is no method {method!r}")
     if labels or ontology:
         raise RelweaveError("--labels and --ontology are for --method records")
-    options = {name: value for name, value in options.items() if value is not None}
     files = digest([[each.row() for each in found] for found in sources])
     plan: NetworkPlan | KernelPlan
     if method in KERNEL_METHODS:

@@ -18,6 +18,12 @@ _PIECE_WORDS = 80
 MAX_SENTENCE_WORDS = 2_000
 
 _SPACE = re.compile(r"[^\S ]")
+# What scraping and logging leave in plain text: HTML's tags, and a terminal's colour codes.
+_LEFTOVERS = re.compile(
+    r"</?(?:[abipu]|br|div|em|font|h[1-6]|li|mark|[ou]l|small|span|strong|su[bp])"
+    r"(?: [a-z-]+=[^<>]{0,500})? ?/?>|\x1b\[[\d;]*m",
+    re.IGNORECASE,
+)
 _CLEARANCE = 25
 _LEAD = 4
 _PAUSES = {";": _CLEARANCE, "|": _CLEARANCE, ":": 2, ",": 2}
@@ -33,6 +39,7 @@ def passages(document: Document) -> list[tuple[int, str]]:
         spans = [(block.start, block.end) for block in document.blocks if block.kind == "line"]
     else:
         spans = plain_passages(text)
+        text = _LEFTOVERS.sub(lambda found: " " * len(found[0]), text)
     found = ((start, _SPACE.sub(" ", text[start:end]).rstrip()) for start, end in spans)
     return [(start, passage) for start, passage in found if passage]
 

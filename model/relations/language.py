@@ -1,7 +1,6 @@
 """Finds the sentences that a model of English must not state facts about."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -23,7 +22,7 @@ _FOREIGN, _DOUBTFUL = 0.1, 0.5
 # A list of foreign names and addresses has less prose than this, and is no foreign text.
 _PROSE_SHARE = 0.15
 # A shorter text is too often mistaken. It is named only if it could have had a fact.
-_SURE_CHARACTERS = 100
+_SURE_CHARACTERS = 40
 
 
 class OtherLanguages(NamedTuple):
@@ -51,24 +50,33 @@ def english_pairs(tables: Tables, card: RelationCard) -> tuple[pa.Table, dict[st
 
 
 def other_languages(tables: Tables) -> OtherLanguages:
-    """Takes `documents` and `sentences`."""
+    """Takes `documents`, `sentences` and `pairs`."""
     texts = dict(
         zip(*tables["documents"].select(["doc_id", "text"]).to_pydict().values(), strict=True)
     )
     spans = tables["sentences"].select(["doc_id", "start", "end"]).to_pydict()
-    english, is_foreign = np.ones(len(spans["start"])), np.zeros(len(spans["start"]), dtype=bool)
+    sentences = [
+        texts[doc_id][start:end] for doc_id, start, end in zip(*spans.values(), strict=True)
+    ]
+    guesses = list(map(_identify, sentences))
+    english = np.array([chance for _, chance in guesses])
+    is_foreign = english < _FOREIGN
+    mentions = _mention_spans(tables, is_foreign)
     covered: dict[str, Counter[str]] = defaultdict(Counter)
     letters = Counter[str]()
-    for row, (doc_id, start, end) in enumerate(zip(*spans.values(), strict=True)):
-        text = texts[doc_id][start:end]
-        text = text.lower() if text.isupper() else text
-        language, english[row] = _identify(text)
-        if english[row] < _FOREIGN:
-            prose = _NOT_PROSE.sub(" ", text).split()
-            if _length(prose) >= _LEAST_LETTERS and _identify(" ".join(prose))[1] < _FOREIGN:
-                is_foreign[row] = True
-                covered[doc_id][language] += end - start
-                letters[doc_id] += _length(prose)
+    for row in np.flatnonzero(is_foreign).tolist():
+        text, doc_id = sentences[row], spans["doc_id"][row]
+        prose, unnamed = _prose(text), list(text)
+        for start, end in mentions[row]:
+            unnamed[start - spans["start"][row] : end - spans["start"][row]] = " " * (end - start)
+        rest = _prose("".join(unnamed))
+        if len(prose) < _LEAST_LETTERS or _identify(prose)[1] >= _FOREIGN:
+            is_foreign[row] = False
+        elif len(rest) >= _LEAST_LETTERS and (chance := _identify(rest)[1]) > _DOUBTFUL:
+            is_foreign[row], english[row] = False, chance
+        else:
+            covered[doc_id][guesses[row][0]] += len(text)
+            letters[doc_id] += len(prose.replace(" ", ""))
     documents = {
         doc_id: languages.most_common(1)[0][0]
         for doc_id, languages in covered.items()
@@ -79,13 +87,29 @@ def other_languages(tables: Tables) -> OtherLanguages:
     return OtherLanguages(is_foreign | (is_in_foreign & (english < _DOUBTFUL)), documents)
 
 
-def _length(words: Iterable[str]) -> int:
-    return sum(map(len, words))
+def _mention_spans(tables: Tables, is_wanted: Array) -> dict[int, set[tuple[int, int]]]:
+    """In one letter case, or with a "de la" in them, names can outweigh an English sentence."""
+    rows = sentence_rows(tables["sentences"], tables["pairs"])
+    spans = tables["pairs"].select(["subject_start", "subject_end"]).filter(is_wanted[rows])
+    found = defaultdict(set)
+    for row, start, end in zip(
+        rows[is_wanted[rows]].tolist(), *spans.to_pydict().values(), strict=True
+    ):
+        found[row].add((start, end))
+    return found
+
+
+def _prose(text: str) -> str:
+    return " ".join(_NOT_PROSE.sub(" ", _unshouted(text)).split())
+
+
+def _unshouted(text: str) -> str:
+    return text.lower() if text.isupper() else text
 
 
 def _identify(text: str) -> tuple[str, float]:
     """Returns the likeliest language, and the chance of English."""
-    found = _detector().detect(text, k=10, threshold=_FOREIGN)
+    found = _detector().detect(_unshouted(text), k=10, threshold=_FOREIGN)
     chances = {each["lang"]: each["score"] for each in found}
     return next(iter(chances), "und"), chances.get("en", 0.0)
 

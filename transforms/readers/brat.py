@@ -99,13 +99,17 @@ def _mentions(
         ends = [place(int(each)) for each in offsets.replace(";", " ").split()]
         spans = list(zip(ends[::2], ends[1::2], strict=True))
         written = " ".join(text[start:end] for start, end in spans)
-        if id_ in mentions:
-            faults.append((number, BadInput(f"{id_} is defined twice")))
-        elif not all(0 <= start < end <= len(text) for start, end in spans):
-            faults.append((number, BadInput(f"{offsets} is no span of {len(text):,} characters")))
-        elif not written.strip() or (quoted and quoted.split() != written.split()):
-            cause = f"{id_} says {quoted[:80]!r}, but the text at {offsets} is {written[:80]!r}"
-            faults.append((number, BadInput(cause)))
-        else:
+        try:
+            check_decoded(line[0])
+            if id_ in mentions:
+                raise BadInput(f"{id_} is defined twice")
+            if not all(0 <= start < end <= len(text) for start, end in spans):
+                raise BadInput(f"{offsets} is no span of {len(text):,} characters")
+            if not written.strip() or (quoted and quoted.split() != written.split()):
+                raise BadInput(
+                    f"{id_} says {quoted[:80]!r}, but the text at {offsets} is {written[:80]!r}"
+                )
             mentions[id_] = Mention.over(id_, spans, type_)
+        except BadInput as error:
+            faults.append((number, error))
     return mentions, faults

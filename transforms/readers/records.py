@@ -1,17 +1,18 @@
 """Makes a document from one record of JSON, CSV or Parquet, with its annotations if it has any."""
 
+import re
 from typing import Any
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
-from schemas.document import UNTYPED, Document, GoldRelation, Mention, Reject
+from schemas.document import UNTYPED, Document, GoldRelation, Mention, Reject, folded
 from schemas.errors import BadInput
 from schemas.tables import DOCUMENTS
-from transforms.readers.source import Source, check_decoded
+from transforms.readers.source import Source, check_strings
 
 
 class _Lenient(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
 
 
 class _Entity(_Lenient):
@@ -34,7 +35,7 @@ class _Annotations(_Lenient):
 
 
 def same_name(left: str, right: str) -> bool:
-    return left.strip().casefold() == right.strip().casefold()
+    return folded(left) == folded(right)
 
 
 def record_document(source: Source, record: object, line: int | None) -> Document | Reject:
@@ -42,8 +43,7 @@ def record_document(source: Source, record: object, line: int | None) -> Documen
     try:
         if not isinstance(record, dict):
             raise BadInput(f"expected an object, found {type(record).__name__}")
-        for string in _strings(record):
-            check_decoded(string)
+        check_strings(record)
         id_key = _key(record, source.settings.id_column)
         text_key = _key(record, source.settings.text_column)
         given_id = record[id_key] if id_key else None
@@ -61,9 +61,9 @@ def record_document(source: Source, record: object, line: int | None) -> Documen
         document = Document(source.doc_id(given_id, line), source.url, text, carried)
         # Other tools use these names for other things. Those are carried like any column.
         layers = {
-            name: carried.pop(name)
+            name: carried.pop(key)
             for name in _Annotations.model_fields
-            if name in carried and _is_layer(name, carried[name])
+            if (key := _key(carried, name)) and _is_layer(name, carried[key])
         }
         if "labelled_for" in carried:
             raise BadInput("labelled_for is not a list of relation names")
@@ -86,14 +86,6 @@ def _set_aside(carried: dict[str, Any], name: str) -> None:
     carried[free] = carried.pop(name)
 
 
-def _strings(value: object) -> list[str]:
-    if isinstance(value, dict):
-        value = [*value, *value.values()]
-    if isinstance(value, list):
-        return [string for item in value for string in _strings(item)]
-    return [value] if isinstance(value, str) else []
-
-
 def _is_layer(name: str, value: object) -> bool:
     if not isinstance(value, list):
         return value is None
@@ -112,7 +104,11 @@ def _annotate(document: Document, layers: _Annotations) -> None:
                 f"which is not inside the text's {len(document.text)} characters"
             )
         mentions[id_] = Mention(id_, entity.start, entity.end, entity.type or UNTYPED)
-    if layers.entities is not None:
+    if layers.entities is None:
+        names = [name for each in layers.relations or [] for name in (each.subject, each.object)]
+        for number, name in enumerate(dict.fromkeys(names), 1):
+            mentions[name] = Mention(f"e{number}", *_only_place(name, document.text))
+    if layers.entities is not None or mentions:
         document.mentions = list(mentions.values())
     document.labelled_for = layers.labelled_for
     if layers.relations is None and layers.labelled_for is None:
@@ -123,3 +119,15 @@ def _annotate(document: Document, layers: _Annotations) -> None:
             raise BadInput(f"a relation names the entity {min(missing)!r}, which is not listed")
         subject, object_ = mentions[relation.subject], mentions[relation.object]
         document.gold_relations.append(GoldRelation.between(subject, object_, relation.label))
+
+
+def _only_place(name: str, text: str) -> tuple[int, int]:
+    """Without `entities`, a relation's arguments are written out. Whole words are preferred."""
+    written = r"\s+".join(map(re.escape, name.split())) or "(?!)"
+    places = list(re.finditer(rf"(?<!\w){written}(?!\w)", text)) or list(re.finditer(written, text))
+    if len(places) != 1:
+        raise BadInput(
+            f"a relation names {name!r}, which is in the text {len(places)} times; "
+            + ("list `entities` with their offsets" if places else "write it as the text does")
+        )
+    return places[0].span()

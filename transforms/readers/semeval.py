@@ -10,6 +10,7 @@ from transforms.readers.source import Source, check_decoded
 _SENTENCE = re.compile(r'(?P<id>\S+)\s+"(?P<text>.*)"')
 _MARK = re.compile(r"(</?e[12]>)")
 _LABEL = re.compile(r"[\w-]+(\(e[12], ?e[12]\))?")
+_ANSWER = re.compile(rf'"?(?P<id>[^\s",;]+)"? *[\t,;]\s*"?(?P<label>{_LABEL.pattern})"?')
 
 
 def read_semeval(source: Source) -> Iterator[Document | Reject]:
@@ -53,12 +54,14 @@ def read_answers(source: Source) -> dict[str, str] | None:
     """Reads the official scorer's format, an id and a label on each line. None if it is another."""
     answers: dict[str, str] = {}
     for number, line in source.lines():
-        cells = line.split()
-        is_answer = len(cells) == 2 and _LABEL.fullmatch(cells[1]) and "\t" in line
-        if cells and not is_answer and not answers:
+        if not line.strip(" \t\r\n,;"):
+            continue
+        answer = _ANSWER.fullmatch(line.strip())
+        if not answer and not answers:
             return None
-        if cells and (not is_answer or cells[0] in answers):
+        if not answer or answer["id"] in answers:
             raise BadInput(f"{source.name}, line {number}: expected a new id, a tab and a label")
-        if cells:
-            answers[cells[0]] = cells[1]
+        answers[answer["id"]] = answer["label"].replace(" ", "")
+    if len(odd := [id_ for id_ in answers if not id_.isdigit()]) == 1 < len(answers):
+        raise BadInput(f"{source.name}: only the id {odd[0]!r} is no number. Is it a header?")
     return answers

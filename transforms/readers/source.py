@@ -1,6 +1,7 @@
 """One input file, as its reader sees it."""
 
 import io
+import json
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -38,6 +39,15 @@ def check_decoded(text: str) -> None:
             f"the character after {shown!r}{f' on line {line}' * (line > 1)} is not valid; "
             + (advice if is_byte else "it is half of an escaped surrogate pair")
         ) from error
+
+
+def check_strings(value: object) -> None:
+    """`check_decoded` for each key and text of a JSON value."""
+    if isinstance(value, str):
+        check_decoded(value)
+    elif isinstance(value, dict | list):
+        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+            check_strings(item)
 
 
 @dataclass(frozen=True)
@@ -103,6 +113,15 @@ class Source:
             raise BadInput("it is a binary file, or text in another --encoding")
         check_decoded(text)
         return text
+
+    def json(self) -> Any:
+        try:
+            return json.loads(self.text(MAX_JSON_CHARACTERS), strict=False)
+        except json.JSONDecodeError as error:
+            place = f"line {error.lineno}, column {error.colno}"
+            raise BadInput(f"not valid JSON at {place}: {error.msg}") from error
+        except RecursionError as error:
+            raise BadInput("its JSON is nested too deeply") from error
 
     def content(self, limit: int) -> bytes:
         with self.open_bytes() as file:

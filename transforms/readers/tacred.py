@@ -1,13 +1,12 @@
 """TACRED and Re-TACRED: a JSON list of tokenized sentences, each with one pair to label."""
 
-import json
 from collections.abc import Iterator
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from schemas.document import UNTYPED, Document, Mention, Reject, Sentence
 from schemas.errors import BadInput
-from transforms.readers.source import MAX_JSON_CHARACTERS, Source, check_decoded
+from transforms.readers.source import Source, check_strings
 from transforms.readers.tokens import align, check_tree
 
 _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
@@ -50,7 +49,7 @@ class _Example(BaseModel):
 
 
 def read_tacred(source: Source) -> Iterator[Document | Reject]:
-    examples = json.loads(source.text(MAX_JSON_CHARACTERS))
+    examples = source.json()
     if not isinstance(examples, list):
         raise BadInput("a TACRED file holds a JSON list")
     for number, record in enumerate(examples, 1):
@@ -60,6 +59,7 @@ def read_tacred(source: Source) -> Iterator[Document | Reject]:
 def tacred_document(source: Source, record: object, number: int) -> Document | Reject:
     given_id = record.get("id") if isinstance(record, dict) else None
     try:
+        check_strings(record)
         example = _Example.model_validate(record)
         text, sentence = _sentence(example)
         subject = _mention(
@@ -75,7 +75,6 @@ def tacred_document(source: Source, record: object, number: int) -> Document | R
 def _sentence(example: _Example) -> tuple[str, Sentence]:
     words = [_BRACKETS.get(token, token) for token in example.token]
     text = " ".join(words)
-    check_decoded(text)
     for name in ("stanford_pos", "stanford_head", "stanford_deprel"):
         layer = getattr(example, name)
         if layer is not None and len(layer) != len(words):
@@ -97,4 +96,6 @@ def _sentence(example: _Example) -> tuple[str, Sentence]:
 def _mention(role: str, sentence: Sentence, first: int, last: int, type_: str) -> Mention:
     if not 0 <= first <= last < len(sentence.word_starts):
         raise BadInput(f"{role}_start {first} and {role}_end {last} are not inside the sentence")
-    return Mention(role, sentence.word_starts[first], sentence.word_ends[last], type_)
+    return Mention(
+        role, sentence.word_starts[first], sentence.word_ends[last], type_.strip() or UNTYPED
+    )

@@ -12,9 +12,9 @@ import jinja2
 from schemas.manifest import counted
 from schemas.settings import Settings
 from transforms.output import Output
-from transforms.report.counts import BANDS, relation_counts
+from transforms.report.counts import BANDS, counted_relations
 from transforms.report.excerpts import shortened
-from transforms.report.facts import add_attention, sampled_facts
+from transforms.report.facts import add_attention, facts_of
 from transforms.report.gold import judgement
 from transforms.report.records import sampled_records
 from transforms.report.rows import RunRows
@@ -38,7 +38,8 @@ def write_report(
     given = {name: value for name, value in (("format", format), ("model", model)) if value}
     settings = Settings(**manifest.settings | given).on_cpu()
     judged = judgement(rows, gold, settings, metric)
-    shown = sampled_facts(rows, facts)
+    labels, relations = counted_relations(rows, facts)
+    shown = facts_of(relations, rows)
     reject_stages, rejects = rows.sample("rejects", "stage", _REJECTS)
     concepts, records = sampled_records(rows)
     summary = {
@@ -47,7 +48,7 @@ def write_report(
         "inputs": [PurePosixPath(each).name or each for each in manifest.inputs],
         "counted": counted(manifest.counters),
         "bands": BANDS,
-        "labels": relation_counts(rows),
+        "labels": labels,
         "attention_note": add_attention(shown, settings),
         "concepts": concepts,
         "judged": judged,

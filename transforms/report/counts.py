@@ -1,4 +1,4 @@
-"""Counts all of a run's relations, by label and score."""
+"""Counts all of a run's relations by label and score, in the pass that also samples them."""
 
 from collections import Counter, defaultdict
 
@@ -11,18 +11,24 @@ BANDS = 10
 _LABELS = 500
 
 
-def relation_counts(rows: RunRows) -> dict[str, list[int]]:
-    """Returns the commonest labels, each with its rows in each tenth of the scores."""
-    counts: dict[str, list[int]] = defaultdict(lambda: [0] * BANDS)
-    for part in rows.map_groups("relations", ["relation", "score"], _banded).values():
-        for label, band, count in zip(*part.to_pydict().values(), strict=True):
-            counts[label][band] += count
-    totals = Counter({label: sum(bands) for label, bands in counts.items()})
-    return {label: counts[label] for label, _ in totals.most_common(_LABELS)}
+def counted_relations(rows: RunRows, size: int) -> tuple[dict[str, list[int]], pa.Table]:
+    """Returns the commonest labels with their rows in each tenth of the scores, and a sample."""
+    banded: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(BANDS, dtype=np.int64))
+    by_group = {}
+    for group, (labels, counts) in rows.map_groups(
+        "relations", ["relation", "score"], _banded
+    ).items():
+        by_group[group] = Counter(dict(zip(labels, counts.sum(axis=1).tolist(), strict=True)))
+        for label, own in zip(labels, counts, strict=True):
+            banded[label] += own
+    commonest = sorted(banded, key=lambda label: -banded[label].sum())[:_LABELS]
+    sample = rows.sample_counted("relations", "relation", size, by_group)
+    return {label: banded[label].tolist() for label in commonest}, sample
 
 
-def _banded(relations: pa.Table) -> pa.Table:
+def _banded(relations: pa.Table) -> tuple[list[str], np.ndarray]:
+    labels = relations["relation"].combine_chunks().dictionary_encode()
     bands = np.minimum(relations["score"].to_numpy() * BANDS, BANDS - 1).astype(int)
-    keyed = pa.table({"relation": relations["relation"], "band": bands})
-    counted = keyed.group_by(keyed.column_names, use_threads=False).aggregate([([], "count_all")])
-    return counted.select(["relation", "band", "count_all"])
+    cells = labels.indices.to_numpy() * BANDS + bands
+    counts = np.bincount(cells, minlength=len(labels.dictionary) * BANDS).reshape(-1, BANDS)
+    return labels.dictionary.to_pylist(), counts

@@ -1,6 +1,5 @@
 """A sample of a run's facts, each with its tree, distances and attention."""
 
-import random
 import time
 from dataclasses import dataclass
 from typing import Any
@@ -21,9 +20,9 @@ from transforms.report.rows import RunRows
 
 _ROLES = ("subject", "object")
 _MARGIN = 400
-_SENTENCE_COLUMNS = list(Sentence.__slots__)
+_DRAWN = ("words", "upos", "heads", "deprels")
 # A large encoder would take minutes for all facts.
-_ATTENTION_SECONDS, _FACTS_AT_ONCE = 3, 50
+_ATTENTION_SECONDS, _FACTS_AT_ONCE = 3, 100
 # A model whose scores are on average further from the run's is not the one that made the run.
 _ROUNDING = 0.025
 
@@ -40,19 +39,25 @@ class Fact:
         return any(self.row[f"{role}_type"] == PRONOUN for role in _ROLES)
 
 
-def sampled_facts(rows: RunRows, size: int) -> list[Fact]:
-    relations = rows.sample("relations", "relation", size)[1]
+def facts_of(relations: pa.Table, rows: RunRows) -> list[Fact]:
     wanted = pc.unique(_keys(relations))
     sentences = {}
     doc_ids = pc.unique(relations["doc_id"])
-    for part in rows.of_documents("sentences", doc_ids, ["sentence_index", *_SENTENCE_COLUMNS]):
+    for part in rows.of_documents("sentences", doc_ids, ["sentence_index", *Sentence.__slots__]):
         for row in part.filter(pc.is_in(_keys(part), wanted)).to_pylist():
             key = row.pop("doc_id"), row.pop("sentence_index")
             sentences[key] = Sentence(**row)
-    return [
+    facts = [
         _fact(row, sentences.get((row["doc_id"], row["sentence_index"])))
         for row in relations.to_pylist()
     ]
+    parsed = [fact for fact in facts if fact.figure]
+    trees = pa.array([fact.figure["heads"] for fact in parsed], pa.list_(pa.int32()))
+    for role in _ROLES:
+        bounds = np.array([fact.row[f"{role}_words"] for fact in parsed], int).reshape(-1, 2)
+        for fact, own in zip(parsed, entity_distances(trees, *bounds.T).to_pylist(), strict=True):
+            fact.figure[f"{role}_distances"] = own
+    return facts
 
 
 def _keys(table: pa.Table) -> pa.Array:
@@ -67,19 +72,16 @@ def _fact(row: dict[str, Any], sentence: Sentence | None) -> Fact:
     shifted = [(start - sentence.start, end - sentence.start, role) for start, end, role in spans]
     fact.pieces = excerpt(row["sentence"], shifted, _MARGIN)
     if sentence.heads:
-        covered = [sentence.words_over(start, end) for start, end, _ in spans]
-        bounds = np.array([(words.start, words.stop) for words in covered]).T
-        distances = entity_distances(pa.array([sentence.heads] * 2), *bounds).to_pylist()
-        fact.figure = {
-            name: getattr(sentence, name) for name in ("words", "upos", "heads", "deprels")
-        } | {f"{role}_distances": each for role, each in zip(_ROLES, distances, strict=True)}
+        fact.figure = {name: getattr(sentence, name) for name in _DRAWN}
+        for start, end, role in spans:
+            words = sentence.words_over(start, end)
+            row[f"{role}_words"] = words.start, words.stop
     return fact
 
 
 def add_attention(facts: list[Fact], settings: Settings) -> str:
     """Runs the model again, since no table stores its attention. Returns why a fact has none."""
     parsed = [fact for fact in facts if fact.figure]
-    random.Random(0).shuffle(parsed)
     try:
         if not parsed or not isinstance(scorer_card(settings), EdtCard):
             return "Only an EDT model has attention to show."
@@ -93,13 +95,15 @@ def add_attention(facts: list[Fact], settings: Settings) -> str:
             return "No attention is shown: the model has changed since the run."
         if time.monotonic() > deadline:
             break
-    return "With this model, there was time for the attention of only some facts."
+    return "There was time for the attention of only the first facts. Give fewer --facts."
 
 
 def _attend(facts: list[Fact], scorer: EdtScorer) -> bool:
     """Returns whether the model gives the scores that the run has."""
     ids = [str(place) for place in range(len(facts))]
-    columns = {name: [fact.figure[name] for fact in facts] for name in facts[0].figure}
+    columns: dict[str, list[Any]] = {
+        name: [fact.figure[name] for fact in facts] for name in facts[0].figure
+    }
     for role in _ROLES:
         columns[f"{role}_id"] = [role] * len(facts)
         columns[f"{role}_type"] = [fact.row[f"{role}_type"] for fact in facts]
