@@ -184,3 +184,25 @@ def test_damage_to_an_ontology_values_or_labels_is_explained(source):
             except RelweaveError:
                 refused += 1
         assert 0 < refused < 400
+
+
+@pytest.mark.parametrize(
+    ("name", "found"),
+    [
+        ("Bern", (19, 23)),
+        ("Ann  Roth", (0, 8)),
+        ("东京", (37, 39)),
+        ("in", "2 times"),
+        ("Rome", "0 times"),
+        (" ", "0 times"),
+    ],
+)
+def test_a_relation_may_name_its_arguments_if_that_is_clear(read, name, found):
+    relations = [{"subject": "Berne", "object": name, "label": "x"}]
+    (item,) = read(
+        "a.jsonl", [{"text": "Ann\nRoth, Berne in Bern and in a trip东京", "relations": relations}]
+    )
+    if isinstance(found, str):
+        assert found in item.reason
+    else:
+        assert item.gold_relations[0].arguments == ((10, 15), found)
