@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 
-from model import ragged
 from model.annotator.english import acronyms_like_pronouns, split_english, with_pronouns
 from model.annotator.interface import Analysis, WordSpan
 from model.annotator.trees import decode_trees
@@ -39,8 +38,7 @@ class BuiltinAnnotator:
         root = card.deprels.index("root")
         for batch, inputs, outputs in self._runtime.run_batches(pieces, pieces.inputs):
             upos_scores, arc_scores, deprel_scores, tag_scores = outputs
-            mask = inputs["word_mask"]
-            words = ragged.ranges(bounds[batch], mask.sum(axis=1))
+            mask, words = inputs["word_mask"], pieces.words_in(batch)
             upos[words] = upos_scores[mask].argmax(-1)
             heads[words] = decode_trees(arc_scores, mask)[mask]
             deprel_scores = deprel_scores[mask]

@@ -9,7 +9,7 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from model import ragged, store
+from model import store
 from model.annotator.accuracy import given_word_counts
 from model.annotator.builtin import BuiltinAnnotator
 from model.annotator.examples import Example
@@ -58,10 +58,9 @@ class AnnotatorTask:
         self._gold = {name: np.concatenate([each[name] for each in targets]) for name in targets[0]}
 
     def loss(self, sentences: Array) -> Tensor:
-        inputs = self.pieces.inputs(sentences)
-        words = ragged.ranges(self.pieces.sentence_bounds[sentences], inputs["word_mask"].sum(1))
+        words = self.pieces.words_in(sentences)
         gold = self.network.tensors({name: rows[words] for name, rows in self._gold.items()})
-        tensors = self.network.tensors(inputs)
+        tensors = self.network.tensors(self.pieces.inputs(sentences))
         tensors["piece_shapes"] = _some_in_one_case(tensors["piece_shapes"])
         *choices, tags = (
             scores[tensors["word_mask"]].float() for scores in self.network(**tensors)

@@ -54,6 +54,11 @@ class Pieces:
         """With the encoder's special pieces."""
         return self.lengths + len(self.vocabulary.prefix) + len(self.vocabulary.suffix)
 
+    def words_in(self, sentences: Array) -> Array:
+        """Returns the numbers of a batch's words, in the order of its `word_mask`."""
+        firsts = self.sentence_bounds[sentences]
+        return ragged.ranges(firsts, self.sentence_bounds[sentences + 1] - firsts)
+
     def tagged(self, tags: Array) -> "Pieces":
         """Gives each piece the tags of its word, which are (words, any number)."""
         own = np.repeat(FIRST_TAG + tags, np.diff(self.word_bounds), axis=0)
@@ -94,7 +99,7 @@ class Pieces:
         ids[attended & ~body] = np.tile(vocabulary.prefix + vocabulary.suffix, rows)
 
         owner = np.repeat(np.arange(len(sentences)), word_counts)
-        words = ragged.ranges(first_words, word_counts)
+        words = self.words_in(sentences)
         ends = np.stack([self.word_bounds[words], self.word_bounds[words + 1] - 1], axis=1)
         ends -= starts[owner, None]
         row = np.clip((ends - (window - stride) // 2) // stride, 0, row_counts[owner, None] - 1)

@@ -2,12 +2,11 @@
 
 from functools import cache, partial
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from model import ragged, store
+from model import store
 from model.neural.loading import load_runtime
 from model.neural.runtime import Runtime
 from model.records.tags import GOES_ON, values_of
@@ -17,7 +16,7 @@ from model.tagger.stream import stream_of
 from schemas.card import TaggerCard
 from schemas.ontology import FREE_KINDS
 
-FOLDER: Path = store.SHIPPED / "tagger"
+FOLDER = store.SHIPPED / "tagger"
 KINDS = (*FREE_KINDS, "phone", "price")
 
 # The encoder reads such a stretch in overlapping windows.
@@ -28,13 +27,8 @@ _NEVER = -1e4
 class Tagger:
     def __init__(self, card: TaggerCard, runtime: Runtime) -> None:
         self._tags, self._runtime = card.tags, runtime
-        self._transitions = np.array(
-            [
-                [_NEVER * (b[:1] == GOES_ON and a[1:] != b[1:]) for b in card.tags]
-                for a in card.tags
-            ],
-            dtype=np.float32,
-        )
+        is_barred = [[b[:1] == GOES_ON and a[1:] != b[1:] for b in card.tags] for a in card.tags]
+        self._transitions = _NEVER * np.array(is_barred, dtype=np.float32)
 
     def tag(self, tree: LogicalTree) -> list[Value]:
         """Each value's property is its kind."""
@@ -46,8 +40,7 @@ class Tagger:
         scores = np.zeros((len(stream.words), len(self._tags)), dtype=np.float32)
         results = self._runtime.run_batches(pieces, partial(pieces.inputs, overlap=_OVERLAP))
         for batch, inputs, (tags,) in results:
-            mask = inputs["word_mask"]
-            scores[ragged.ranges(pieces.sentence_bounds[batch], mask.sum(axis=1))] = tags[mask]
+            scores[pieces.words_in(batch)] = tags[inputs["word_mask"]]
         # No value runs through a word that is surely outside all, so paths can be cut there.
         is_text = stream.is_text
         scores = scores[is_text]
