@@ -105,15 +105,11 @@ class Labels:
 
     def _after_bold(self, tree: LogicalTree, line: int) -> Iterator[Value]:
         """A bold label needs no colon, unless it could be the start of a name."""
-        bold = [child for child in tree.children[line] if tree.blocks[child].kind == "emphasis"]
-        ends = [*(tree.blocks[node].start for node in bold[1:]), tree.blocks[line].end]
-        for node, end in zip(bold, ends, strict=False):
-            name = self.property_of(tree.text_of(node))
-            if (
-                name not in (None, self._title)
-                and tree.blocks[node].start == tree.blocks[line].start
-            ):
-                yield Value(tree.blocks[node].end, end, name or IGNORED)
+        block, bold = tree.blocks[line], tree.bold_in(line)
+        if bold and bold[0].start == block.start:
+            name = self.property_of(tree.text[block.start : bold[0].end])
+            if name is not None and name != self._title:
+                yield Value(bold[0].end, bold[1].start if len(bold) > 1 else block.end, name)
 
     def _announced(self, tree: LogicalTree) -> Iterator[tuple[int, str]]:
         """A line that is only a label is for the block or the line that follows it."""

@@ -138,8 +138,7 @@ def _inner_titles(
     tree: LogicalTree, line: int, firm: Sequence[Value], free: int
 ) -> Iterator[Title]:
     """In prose, a name comes just before its details: `try Rose Inn (5 Mill Lane)`."""
-    children = (tree.blocks[node] for node in tree.children[line])
-    bold = [each for each in children if each.kind == "emphasis"] if firm else []
+    bold = tree.bold_in(line) if firm else []
     ends = [each.end for each in bold]
     for value in firm:
         last = bold[place - 1] if (place := bisect_left(ends, value.start + 1)) else None

@@ -63,6 +63,10 @@ class LogicalTree:
         numbers = range(bisect_left(starts, block.start), bisect_left(starts, block.end))
         return (self.lines[number] for number in numbers)
 
+    def bold_in(self, line: int) -> list[Block]:
+        children = (self.blocks[node] for node in self.children[line])
+        return [block for block in children if block.kind == "emphasis"]
+
     def runs_of(self, line: int) -> Iterator[tuple[int, int]]:
         """Yields a line's span, cut where two inline elements meet with no space between."""
         block, text = self.blocks[line], self.text

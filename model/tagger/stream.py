@@ -39,9 +39,7 @@ def stream_of(tree: LogicalTree, lines: Sequence[int]) -> Stream:
 def _line_words(tree: LogicalTree, line: int) -> Iterator[tuple[str, int, int]]:
     block = tree.blocks[line]
     yield _mark(tree, line), block.start, block.start
-    bold = [
-        tree.blocks[each] for each in tree.children[line] if tree.blocks[each].kind == "emphasis"
-    ]
+    bold = tree.bold_in(line)
     bold_starts, bold_ends = {each.start for each in bold}, {each.end for each in bold}
     tokens = tokens_of(tree, line)
     is_read = [True] * _OPENING + [False] * (len(tokens) + _AROUND)
