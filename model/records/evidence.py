@@ -33,7 +33,7 @@ def columns_needed(concepts: Iterable[Concept]) -> dict[str, list[str]]:
         return {}
     return {
         "sentences": list(coreference.SENTENCE_COLUMNS),
-        "mentions": list(dict.fromkeys([*coreference.MENTION_COLUMNS, "text", "type"])),
+        "mentions": list(coreference.MENTION_COLUMNS),
     }
 
 
@@ -50,13 +50,11 @@ def gather_evidence(
     key_types = {standard_type(t) for each in concepts for t in each.properties[each.key].entity}
     wanted = set()
     for row in tables["mentions"].to_pylist() if types else []:
-        type_ = standard_type(row["type"])
+        type_, span = standard_type(row["type"]), (row["start"], row["end"])
         if type_ in types and not is_pronoun(row["text"], type_):
-            evidence[row["doc_id"]].entities.setdefault(type_, []).append(
-                (row["start"], row["end"])
-            )
+            evidence[row["doc_id"]].entities.setdefault(type_, []).append(span)
             if type_ in key_types:
-                wanted.add((row["doc_id"], row["start"], row["end"]))
+                wanted.add((row["doc_id"], *span))
     has_relations = any(concept.has_relations for concept in concepts)
     rows = tables["relations"].select(_FACT_COLUMNS).to_pylist() if has_relations else []
     wanted |= {(row["doc_id"], *span_of(row, role)) for row in rows for role in _ROLES}

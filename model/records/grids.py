@@ -60,9 +60,6 @@ def _records(own: Array, spans: Array, crossing: Array, is_key: Array) -> Array:
 
 
 def _purity(groups: Array, properties: Array) -> float:
-    commonest: dict[int, int] = {}
-    for (group, _), count in Counter(
-        zip(groups.tolist(), properties.tolist(), strict=True)
-    ).items():
-        commonest[group] = max(commonest.get(group, 0), count)
+    counts = Counter(zip(groups.tolist(), properties.tolist(), strict=True))
+    commonest = {group: count for (group, _), count in reversed(counts.most_common())}
     return sum(commonest.values()) / len(groups)

@@ -70,14 +70,8 @@ class Rules:
         if name := self._guessed:
             known = [each for each in tagged if each.property == "business"]
             known = clear_of((each for each in found if each.score == LABELLED), known)
-            named = settle_names(
-                tree,
-                found,
-                self._specs,
-                name,
-                self._may_be_name,
-                known if self._is_business else None,
-            )
+            businesses = known if self._is_business else None
+            named = settle_names(tree, found, self._specs, name, self._may_be_name, businesses)
             found = self._kept(tree, named)
         return sorted({value[:3]: value for value in reversed(found)}.values())
 
@@ -184,11 +178,8 @@ def _without_references(tree: LogicalTree, values: list[Value], key: str) -> lis
         if value.score != LABELLED
         and tree.nearest(line, "section") in headed
         and not tree.nearest(line, "heading")
-        and any(
-            map(
-                str.isalpha, tree.text[max(tree.blocks[line].start, value.start - 20) : value.start]
-            )
-        )
+        for start in [max(tree.blocks[line].start, value.start - 20)]
+        if any(map(str.isalpha, tree.text[start : value.start]))
     }
     return [value for value in values if value not in references]
 

@@ -29,9 +29,6 @@ class Tokens(NamedTuple):
     ends: Array
     sequences: Sequences
 
-    def over(self, start: int, end: int) -> slice:
-        return tokens_over(self.starts, self.ends, start, end)
-
 
 def describe_tokens(tree: LogicalTree) -> Tokens:
     lines = tree.lines
@@ -41,7 +38,6 @@ def describe_tokens(tree: LogicalTree) -> Tokens:
     counts = np.array([len(each) for each in found], dtype=np.int64)
     runs = np.cumsum([0, *(not _goes_on(tree, *two) for two in pairwise(lines))])[: len(lines)]
     lengths = np.bincount(runs, counts).astype(np.int64)
-    tokens = Tokens(starts, ends, Sequences({}, lengths))
     words = column_of([match[0] for each in found for match in each])
     lower = Column([word.lower()[:_LONGEST_NAME] for word in words.names], words.numbers)
     shape = Column([_shape(word) for word in words.names], words.numbers)
@@ -56,7 +52,7 @@ def describe_tokens(tree: LogicalTree) -> Tokens:
     is_last = place == np.repeat(counts, counts) - 1
     is_joined = starts == np.roll(ends, 1)
     edges = Column("01234567", (place == 0) + 2 * is_last + 4 * is_joined)
-    kind = _kinds(tree, tokens)
+    kind = _kinds(tree, starts, ends)
     ends_clause = np.array([word in _CLAUSE_ENDS for word in words.names], bool)[words.numbers]
     opens = (place == 0) | np.roll(ends_clause, 1)
     clause = np.cumsum(opens) - 1
@@ -67,7 +63,7 @@ def describe_tokens(tree: LogicalTree) -> Tokens:
     steps = np.array([(word == "(") - (word == ")") for word in words.names], int)[words.numbers]
     depths = np.cumsum(steps)
     brackets = Column("012", (depths - (depths - steps)[line_firsts] + (steps < 0)).clip(0, 2))
-    markup = _markup(tree, tokens)
+    markup = _markup(tree, starts, ends)
     columns = {
         "word": lower,
         "shape": shape,
@@ -91,7 +87,7 @@ def describe_tokens(tree: LogicalTree) -> Tokens:
     }
     line_of = np.repeat(np.arange(len(lines)), counts)
     columns |= {name: _at(each, line_of) for name, each in describe_lines(tree, lines).items()}
-    return tokens._replace(sequences=Sequences(columns, lengths))
+    return Tokens(starts, ends, Sequences(columns, lengths))
 
 
 def _goes_on(tree: LogicalTree, line: int, following: int) -> bool:
@@ -145,21 +141,21 @@ def _shape(word: str) -> str:
     return "".join(letter for letter, _ in groupby(letters))[:5] + "." * (len(word) <= 2)
 
 
-def _kinds(tree: LogicalTree, tokens: Tokens) -> Column:
+def _kinds(tree: LogicalTree, starts: Array, ends: Array) -> Column:
     """The built-in pattern that matches each token."""
-    numbers = np.zeros(len(tokens.starts), dtype=np.int64)
+    numbers = np.zeros(len(starts), dtype=np.int64)
     for number, pattern in enumerate(PATTERNS.values(), 1):
         for span in tree.matches(pattern):
-            numbers[tokens.over(*span)] = number
+            numbers[tokens_over(starts, ends, *span)] = number
     return Column(["none", *PATTERNS], numbers)
 
 
-def _markup(tree: LogicalTree, tokens: Tokens) -> Column:
+def _markup(tree: LogicalTree, starts: Array, ends: Array) -> Column:
     """Whether each token is bold, or in an inline element of some name."""
-    names, numbers = ["none"], np.zeros(len(tokens.starts), dtype=np.int64)
+    names, numbers = ["none"], np.zeros(len(starts), dtype=np.int64)
     for line in tree.lines:
         for block in (tree.blocks[child] for child in tree.children[line]):
-            numbers[tokens.over(block.start, block.end)] = len(names)
+            numbers[tokens_over(starts, ends, block.start, block.end)] = len(names)
             names.append(block.header or block.kind)
     return _at(column_of(names), numbers)
 
