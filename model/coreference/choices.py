@@ -84,10 +84,8 @@ def _choice(text: Text, pronoun: Candidate, candidates: list[Candidate]) -> Choi
             is_fronted = is_subject and text.heads[phrase.anchor] in ancestors[1:]
             paired.append((candidate, [f"ahead {is_fronted}"]))
             continue
-        distance, is_likely = (
-            text.sentence[word] - text.sentence[phrase.head],
-            phrase.sort in likely,
-        )
+        distance = text.sentence[word] - text.sentence[phrase.head]
+        is_likely = phrase.sort in likely
         if is_human and not is_likely and distance > 1:
             continue
         features = [

@@ -202,9 +202,8 @@ class _Paragraph:
         if after and _UNDERLINE.fullmatch(after) and len(after) > 2 and not self._labels[place]:
             fits = abs(len(after) - len(text)) <= 1
             if fits or (last is None and could_be_title(text)):
-                return f"under {after[0]}", marker.length if marker and marker.style[
-                    0
-                ] == "1" else 0
+                skipped = marker.length if marker and marker.style[0] == "1" else 0
+                return f"under {after[0]}", skipped
         # In the middle of a paragraph, capitals are more often a town or a postcode.
         may_start = last is None or (
             self._entries[0].heading == "CAPITALS"

@@ -30,9 +30,11 @@ def tree_features(
     shared = (np.packbits(left, axis=1)[leaving] & np.packbits(right, axis=1)[entering]).any(axis=1)
     left_mixed, right_mixed = (left.sum(axis=1) > 1)[leaving], (right.sum(axis=1) > 1)[entering]
     left_named, right_named = left[leaving, 0], right[entering, 0]
+    left_record, right_record = left_mixed & left_named, right_mixed & right_named
 
     are_entries = np.array([_are_entries(tree, *two) for two in pairwise(lines.tolist())])
     sole_keys = _sole_keys(tree, lines, properties == 0)
+    both_keyed = (sole_keys[a] >= 0) & (sole_keys[b] >= 0)
     items, sections = (
         np.array([tree.nearest(line, kind) or 0 for line in lines.tolist()])
         for kind in ("item", "section")
@@ -49,19 +51,16 @@ def tree_features(
         "left_item": item_ends[a] <= line_starts[b],
         "other_section": sections[a] != sections[b],
         "left_section": section_ends[a] <= line_starts[b],
-        "same_sole_key": (sole_keys[a] >= 0) & (sole_keys[a] == sole_keys[b]),
-        "other_sole_key": (sole_keys[a] >= 0)
-        & (sole_keys[b] >= 0)
-        & (sole_keys[a] != sole_keys[b]),
+        "same_sole_key": both_keyed & (sole_keys[a] == sole_keys[b]),
+        "other_sole_key": both_keyed & (sole_keys[a] != sole_keys[b]),
         "ancestor_holds_one_key": whole[leaving, 0] == 1,
         "ancestor_holds_many_keys": whole[leaving, 0] > 1,
         "ancestor_holds_no_repeat": (whole.max(axis=1) == 1)[leaving],
         "branches_share_a_property": shared & (left_mixed | right_mixed),
         "both_branches_mixed": left_mixed & right_mixed,
-        "first_branch_is_a_record": left_mixed & left_named,
-        "second_branch_is_a_record": right_mixed & right_named,
-        "entries_of_one_list": are_entries[leaving]
-        & ((left_mixed & left_named) | (right_mixed & right_named)),
+        "first_branch_is_a_record": left_record,
+        "second_branch_is_a_record": right_record,
+        "entries_of_one_list": are_entries[leaving] & (left_record | right_record),
         "both_branches_named": left_named & right_named,
     }
 

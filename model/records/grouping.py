@@ -33,13 +33,9 @@ def group_values(
         return [Group([value]) for value in values]
     a, b, weights = weighted_pairs(values, concept, tree, relevance)
     drawn = {*a[weights > 0].tolist(), *b[weights > 0].tolist()}
+    spare = {place for place in drawn if values[place].property != concept.key}
     return [
-        Group(
-            [values[place] for place in members],
-            len(members) == 1
-            and members[0] in drawn
-            and values[members[0]].property != concept.key,
-        )
+        Group([values[place] for place in members], len(members) == 1 and members[0] in spare)
         for members in reattach(slots_of(values, concept), a, b, weights)
     ]
 

@@ -162,10 +162,10 @@ def _order_features(properties: Array, is_single: Array, a: Array, b: Array) -> 
     """The key is the concept's first property. The opener is the one that the text starts with."""
     places = np.arange(len(properties))
     is_key, is_opener = properties == 0, properties == properties[0]
-    following = _next_of_same(properties)
+    last_key, following = _last(is_key), _next_of_same(properties)
     preceding = places[-1] - _next_of_same(properties[::-1])[::-1]
     # A value repeats when its property has come since the last key, and is not just going on.
-    repeats = (preceding > _last(is_key)) & ~is_key
+    repeats = (preceding > last_key) & ~is_key
     returns = repeats & (preceding < places - 1)
     # Each property's usual place after the opener shows where the order starts again.
     sums = np.bincount(properties, np.log1p(places - _last(is_opener)))
@@ -181,7 +181,7 @@ def _order_features(properties: Array, is_single: Array, a: Array, b: Array) -> 
         "first_is_key": is_key[a],
         "second_is_key": is_key[b],
         "key_between": _any_in(is_key, a + 1, b),
-        "key_reached_after_key": key_reached & (_last(is_key)[a] >= 0),
+        "key_reached_after_key": key_reached & (last_key[a] >= 0),
         "same_key_where_all_are_named": ~key_reached * named,
         "other_key_where_all_are_named": key_reached * named,
         "opener_reached": _any_in(is_opener & (preceding < places - 1), a + 1, b + 1),
@@ -190,7 +190,7 @@ def _order_features(properties: Array, is_single: Array, a: Array, b: Array) -> 
         "property_returns": _any_in(returns, a + 1, b + 1),
         "two_properties_return": _any_in(returns & np.roll(returns, -1), a + 1, b + 1),
         "opener_returns_before_any_key": _any_in(
-            returns & is_opener & (_last(is_key) < 0), a + 1, b + 1
+            returns & is_opener & (last_key < 0), a + 1, b + 1
         ),
         "single_property_repeats": _any_in(repeats & is_single, a + 1, b + 1),
         "order_falls": -ragged.range_minima(-falls, a, b),

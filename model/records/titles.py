@@ -103,28 +103,26 @@ def _opening_title(
     tree: LogicalTree, line: int, start: int, stop: int
 ) -> tuple[int, int, int] | None:
     block, text = tree.blocks[line], tree.text
+    has_value = stop < block.end
     if start >= stop:
         return None
     if tree.nearest(line, "heading", "term") is not None:
-        return (
-            None if text[block.end - 1] == ":" else (*without_tagline(text, start, stop), HEADING)
-        )
+        is_label = text[block.end - 1] == ":"
+        return None if is_label else (*without_tagline(text, start, stop), HEADING)
     for each in (tree.blocks[node] for node in (*_opening_elements(tree, line), block.parent)):
-        if (
-            each.kind == "emphasis" or _NAMED.search(each.header or "")
-        ) and start < each.end <= stop:
+        is_marked = each.kind == "emphasis" or _NAMED.search(each.header or "")
+        if is_marked and start < each.end <= stop:
             if ":" in text[each.end - 1 : each.end + 1] and " " not in text[start : each.end]:
                 return None
             start, end = without_tagline(text, start, each.end)
-            is_entry = stop < block.end and is_name_like(text[start:end])
-            return start, end, ENTRY if is_entry else MARKED
+            return start, end, ENTRY if has_value and is_name_like(text[start:end]) else MARKED
 
     clause = _CLAUSE_END.search(text, start, stop)
     end = clause.start() if clause else stop
     words, is_name = text[start:end].split(), is_name_like(text[start:end])
-    if len(words) < 1 + (clause[0] == ":" or bool(clause["verb"]) if clause else stop < block.end):
+    if len(words) < 1 + (clause[0] == ":" or bool(clause["verb"]) if clause else has_value):
         return None  # One word before a colon or a value is a label.
-    is_first, has_value = tree.blocks[block.parent].start == block.start, stop < block.end
+    is_first = tree.blocks[block.parent].start == block.start
     if _opens(tree, line, "item") and not words[0][0].islower():
         if is_name:
             return start, end, ENTRY if has_value and len(words) > 1 else MARKED
