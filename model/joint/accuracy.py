@@ -33,7 +33,7 @@ def match_lines(gold: Iterable[Standoff], predicted: Iterable[Standoff]) -> Tall
     """Counts phrases and relations that are correct, spurious and missing, in lines of one text.
 
     Phrases can also be incorrect (the right words, another label) or partial (overlapping words,
-    the right label). A line with no gold annotation is not judged, and counts as `skipped`.
+    the right label). A line with no gold annotation is not judged.
     """
     answers = defaultdict[str, deque[_Line]](deque)
     for line in _lines(predicted):
@@ -53,10 +53,8 @@ def scenario_scores(tally: Tally, scenario: int) -> dict[str, float]:
     def total(*kinds: str) -> int:
         return sum(tally[f"{part}_{kind}"] for part in _SCORED[scenario] for kind in kinds)
 
-    correct, matched = (
-        total("correct") + total("partial") / 2,
-        total("correct", "partial", "incorrect"),
-    )
+    correct = total("correct") + total("partial") / 2
+    matched = total("correct", "partial", "incorrect")
     predicted, gold = matched + total("spurious"), matched + total("missing")
     return {
         "precision": correct / max(predicted, 1),

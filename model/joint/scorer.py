@@ -55,10 +55,7 @@ class JointScorer:
             found += [where | mention.row(texts[each.doc_id]) for mention in new]
             mentions = each.mentions + new
             for subject, object_, label, score in facts:
-                ends = _argument("subject", mentions[subject]) | _argument(
-                    "object", mentions[object_]
-                )
-                pairs.append(where | ends)
+                pairs.append(where | _ends(subject=mentions[subject], object=mentions[object_]))
                 labels.append(self.card.labels[label])
                 scores.append(score)
         stated = pa.Table.from_pylist(pairs, PAIRS)
@@ -112,5 +109,6 @@ class JointScorer:
         return [self.card.takes(label, role, standard_type(type_)) for label in self.card.labels]
 
 
-def _argument(role: str, mention: Mention) -> dict[str, object]:
-    return {f"{role}_{name}": getattr(mention, name) for name in ("id", "type", "start", "end")}
+def _ends(**roles: Mention) -> dict[str, object]:
+    names = "id", "type", "start", "end"
+    return {f"{role}_{name}": getattr(roles[role], name) for role in roles for name in names}
