@@ -35,7 +35,7 @@ _ENTRY_NAME = re.compile(r"(?:^|[\s_-])(?:card|modal|panel|item|listing|result|t
 _SITE_FOOTER = re.compile(r"^footer |(?:site|page|global)[-_]*footer", re.IGNORECASE)
 _COPYRIGHT = re.compile(r"©|\bcopyright\b|\ball rights reserved\b", re.IGNORECASE)
 _PRICE = re.compile(r"[$€£¥₹]|\d[.,]\d\d\b")
-_WRAPPER_TAGS = {"div", "header", "hgroup", "summary", "center", "legend", "a", "span"}
+_WRAPPER_TAGS = {"div", "header", "hgroup", "summary", "center", "legend", "a", "span", "section"}
 
 
 class _Glance(NamedTuple):
@@ -112,7 +112,7 @@ def _wrappers(heading: LexborNode) -> list[LexborNode]:
     around: list[LexborNode] = []
     needed = 0
     for node in islice(_ancestors(heading), _RELATIVES):
-        if node.tag not in _WRAPPER_TAGS and node.tag != "section":
+        if node.tag not in _WRAPPER_TAGS:
             break
         text, headings, is_brief, _ = _glance(node)
         if not is_brief or len(text) - len(title) > _MAX_SUBTITLE or not headings:

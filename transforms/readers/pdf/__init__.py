@@ -29,8 +29,7 @@ def read_pdf(source: Source) -> Iterator[Document | Reject]:
     faults = "; ".join(damage + _faults(pages))
     if not any(page.all_pieces for page in pages if not page.fault):
         raise BadInput(f"the PDF cannot be read: {faults or NO_TEXT}")
-    text, blocks = outline_of(pages).finish()
-    yield Document(source.name, source.url, text, blocks=blocks)
+    yield source.outlined(outline_of(pages))
     if faults:
         yield source.reject(BadInput(f"only part of the PDF was read: {faults}"))
 

@@ -67,6 +67,9 @@ class Piece(Box):
         return Shape(round(self.size), self.runs[0][1], digits > 0, digits > 6)
 
 
+Row = list[Piece]  # What shares a baseline.
+
+
 @dataclass(slots=True)
 class Cell:
     pieces: list[Piece]
@@ -122,7 +125,7 @@ def rows_of(boxes: Iterable[AnyBox]) -> list[list[AnyBox]]:
     return [sorted(row, key=lambda box: box.left) for row in rows]
 
 
-def joined(row: list[Piece]) -> Piece:
+def joined(row: Row) -> Piece:
     """Makes one line of a row's pieces."""
     if len(row) == 1:
         return row[0]
@@ -133,6 +136,10 @@ def joined(row: list[Piece]) -> Piece:
     ]
     main = max(row, key=lambda piece: piece.right - piece.left)
     return replace(row[0], right=row[-1].right, y=main.y, size=main.size, runs=runs)
+
+
+def all_bold(cells: list[Cell]) -> bool:
+    return all(piece.is_bold for cell in cells for piece in cell.pieces)
 
 
 def overlap(one: Box, other: Box) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from transforms.readers.pdf.layout import Page, Piece, joined, overlap, rows_of
+from transforms.readers.pdf.layout import Page, Row, joined, overlap, rows_of
 
 _PAGE_NUMBER = re.compile(
     r"[-–— ]*(?:(?:page|p\.|seite|página|pagina) ?)?(?:[1-9]\d{0,3}|[ivx]{1,6})"
@@ -18,8 +18,6 @@ _EDGE = 0.065
 _MAX_ROWS = 3
 # How far the printed page numbers may be from the file's, as after a preface.
 _MAX_OFFSET = 30
-
-Row = list[Piece]
 
 
 def take_running_lines(pages: list[Page], body_size: float) -> list[str]:

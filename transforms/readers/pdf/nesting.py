@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from transforms.readers.outline import Outline
-from transforms.readers.pdf.layout import Piece, Table, joined, rows_of
+from transforms.readers.pdf.layout import Piece, Table, all_bold, joined, rows_of
 from transforms.readers.pdf.paragraphs import Paragraph, Typesetting
 
 _MAX_DEPTH = 40
@@ -65,8 +65,7 @@ class Nesting:
         self.outline.open("table")
         is_head = True
         for row in table.rows:
-            pieces = [piece for cell in row for piece in cell.pieces]
-            is_head = is_head and all(piece.is_bold for piece in pieces)
+            is_head = is_head and all_bold(row)
             self.outline.open("row")
             for cell in row:
                 self.outline.open_cell(cell.rows, cell.columns, is_header=is_head)

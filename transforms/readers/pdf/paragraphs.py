@@ -16,7 +16,7 @@ from transforms.readers.pdf.breaks import (
 from transforms.readers.pdf.layout import Piece, Run
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
-_BROKEN_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*(?=-$)")
+_BROKEN_WORD = re.compile(f"{_WORD.pattern}(?=-$)")
 _SENTENCE_ENDS = (".", "!", "?", "。")
 # Sizes of type between baselines. Double spacing is believed only where sentences wrap at it.
 _MAX_LEADING = 2.6

@@ -5,9 +5,7 @@ from dataclasses import replace
 from itertools import accumulate, pairwise, takewhile
 from statistics import median
 
-from transforms.readers.pdf.layout import Box, Cell, Piece, Table, joined, overlap
-
-Row = list[Piece]
+from transforms.readers.pdf.layout import Box, Cell, Piece, Row, Table, all_bold, joined, overlap
 
 # Sizes of type between the baselines of two rows.
 _MAX_PITCH = 4.5
@@ -37,7 +35,7 @@ def continue_table(table: Table, more: Table) -> bool:
     if more.frame == table.frame or widths[0] != widths[1] or not is_as_wide:
         return False
     repeated = _repeated_rows(table.rows, more.rows)
-    if not repeated and _is_bold(more.rows[0]) and not _is_bold(table.rows[-1]):
+    if not repeated and all_bold(more.rows[0]) and not all_bold(table.rows[-1]):
         return False
     rows = more.rows[repeated:]
     if rows and len(rows[0]) == len(table.rows[-1]) > 0 and not rows[0][0].pieces:
@@ -50,10 +48,6 @@ def continue_table(table: Table, more: Table) -> bool:
 
 def _texts(row: list[Cell]) -> list[list[str]]:
     return [[piece.text for piece in cell.pieces] for cell in row]
-
-
-def _is_bold(row: list[Cell]) -> bool:
-    return all(piece.is_bold for cell in row for piece in cell.pieces)
 
 
 def _repeated_rows(first: list[list[Cell]], later: list[list[Cell]]) -> int:
