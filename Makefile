@@ -11,6 +11,7 @@ CLUSTERS := build/clusters
 
 demo: install
 	$(BIN)/python -m pipelines.extract --runner DirectRunner
+	@echo "Before those, run: source .venv/bin/activate"
 
 test: lint
 	$(BIN)/pytest

@@ -13,7 +13,8 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("output", type=options.path, metavar="OUTPUT_DIR", help="the folder of a finished run")
     options.add_paths(parser, "--gold", "labelled files to judge by (default: the input's labels)")
-    add("--format", help="of --gold (default: the run's)")
+    for name in ("--format", "--text_column", "--id_column", "--encoding"):
+        add(name, help="of --gold (default: the run's)")
     add(
         "--metric",
         choices=("micro", "overlap"),

@@ -2,12 +2,15 @@
 
 import shlex
 import sys
+from collections.abc import Iterator
+from textwrap import shorten
 
 from schemas.document import PRONOUN
 from schemas.manifest import counted
+from schemas.tables import INSTANCES
 from transforms.job import Job
 
-_SHOWN = 6
+_SHOWN, _WIDTH = 6, 110
 
 
 def show(job: Job, output: str) -> int:
@@ -20,11 +23,14 @@ def show(job: Job, output: str) -> int:
         lines.append(f"Of {manifest.shards:,} shards, an earlier run had done: {reused}.")
     if counts["relations"]:
         lines += ["", "Some facts:", *_facts(job)]
+    elif counts["instances"]:
+        lines += ["", "Some records:", *_records(job)]
     if counts["rejects"]:
         reasons = job.output.head("rejects", _SHOWN)["reason"].to_pylist()
         lines += ["", f"Rejects ({len(reasons)} of {counts['rejects']:,}):"]
         lines += [f"  {reason}" for reason in reasons]
-    table = "pairs" if job.settings.stop_after else "relations"
+    table = "instances" if counts["instances"] and not counts["relations"] else "relations"
+    table = "pairs" if job.settings.stop_after else table
     path = f"{output.rstrip('/')}/{table}"
     lines += ["", "Read them with:", f"  pandas.read_parquet({path!r})"]
     lines += ["See them with:", f"  python -m pipelines.report {shlex.quote(output)}"]
@@ -41,11 +47,18 @@ def show(job: Job, output: str) -> int:
     if counts["rejects"] > job.settings.max_reject_fraction * inputs:
         print(
             f"Error: {counts['rejects']:,} of {inputs:,} inputs were rejected, which is above "
-            f"--max_reject_fraction {job.settings.max_reject_fraction}",
+            f"--max_reject_fraction {job.settings.max_reject_fraction}. "
+            "The others are in the tables",
             file=sys.stderr,
         )
         return 1
     return 0
+
+
+def _records(job: Job) -> Iterator[str]:
+    for row in job.output.head("instances", _SHOWN).to_pylist():
+        values = (value for name, value in row.items() if value and name not in INSTANCES.names)
+        yield "  " + shorten(f"{row['concept']}: {' | '.join(map(str, values))}", _WIDTH)
 
 
 def _facts(job: Job) -> list[str]:

@@ -14,6 +14,7 @@ from recipes.annotator_data import TRAIN_DOCUMENTS, redocred
 from recipes.sentence_labels import corpus_file, plain_text, write_lines
 from schemas.document import LOCATION, ORGANIZATION, PERSON, PRONOUN, Document
 from schemas.settings import Settings
+from schemas.tables import texts_of
 from transforms.corpus import annotate_corpus, read_corpus
 from transforms.overlap import wording
 
@@ -41,9 +42,7 @@ class Parsed(NamedTuple):
 def parsed_sentences(documents: list[Document]) -> Iterator[Parsed]:
     """Yields the sentences that could state a fact."""
     tables = annotate_corpus(documents, Settings(mentions="found"))
-    texts = dict(
-        zip(*tables["documents"].select(["doc_id", "text"]).to_pydict().values(), strict=True)
-    )
+    texts = texts_of(tables["documents"])
     mentions = defaultdict(list)
     for each in tables["mentions"].to_pylist():
         mentions[each["doc_id"], each["sentence_index"]].append(each)

@@ -194,6 +194,7 @@ class Document:
     gold_relations: list[GoldRelation] | None = None
     labelled_for: list[str] | None = None
     unused_lines: int = 0  # Of its annotations: brat's events, attributes and notes.
+    lacks_id: bool = False  # An `--id_column` was named, and it has none.
 
     def asking(self, subject: Mention, object_: Mention, label: str | None) -> Self:
         """Makes this a document about one ordered pair."""

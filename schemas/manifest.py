@@ -14,6 +14,7 @@ _COUNTERS = {
     "pairs_left_out": "distant pairs were left out of very long or crowded sentences",
     "foreign_sentences": "sentences in other languages than English were not scored",
     "unused_lines": "brat lines were not used: events, attributes, notes and links to those",
+    "missing_ids": "documents lack the --id_column, and are named by their place",
     "repeated_ids": "documents repeat an id, and got #2, #3, ... after it",
 }
 

@@ -141,3 +141,7 @@ def table_of(schema: pa.Schema, records: Iterable[object], **columns: Any) -> pa
         for name in schema.names
     }
     return pa.table(filled, schema=schema)
+
+
+def texts_of(documents: pa.Table) -> dict[str, str]:
+    return dict(zip(documents["doc_id"].to_pylist(), documents["text"].to_pylist(), strict=True))

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
+from uuid import UUID
 
 import pyarrow as pa
 
@@ -51,7 +52,7 @@ def _array(values: list[Any], type_: pa.DataType | None = None) -> pa.Array:
             return pa.array(values).cast(type_, safe=False)
     try:
         array = pa.array(values, type_)
-        if _fits_parquet(array.type):
+        if _fits_parquet(array.type) and not any(isinstance(each, UUID) for each in values):
             return array
     except _ARROW_ERRORS:
         pass
@@ -69,4 +70,6 @@ def _fits_parquet(type_: pa.DataType, depth: int = 0) -> bool:
 def _as_text(value: object) -> str | None:
     if value is None or isinstance(value, str):
         return value
+    if not isinstance(value, dict | list | tuple | bool | int | float):
+        return str(value)
     return json.dumps(value, ensure_ascii=False, default=str)

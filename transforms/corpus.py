@@ -63,7 +63,13 @@ def with_gold_relations(documents: Sequence[Document], role: str) -> list[Docume
         )
     if len(labelled) < len(documents):
         left_out = len(documents) - len(labelled)
-        _LOG.warning("%d documents of %s have no `relations` and are left out", left_out, role)
+        first = next(each.doc_id for each in documents if each.gold_relations is None)
+        _LOG.warning(
+            "%d documents of %s, such as %s, have no `relations` and are left out",
+            left_out,
+            role,
+            first,
+        )
     return respelt(
         labelled, [fact.label for each in labelled for fact in each.gold_relations or []]
     )

@@ -51,7 +51,7 @@ class Extract(beam.PTransform):
         return {name: rows[name] for name in self._tables}
 
 
-def _read(element: object, settings: Settings) -> Document | Reject:
+def _read(element: Any, settings: Settings) -> Document | Reject:
     """Elements have no order, so one without an id is named by its content."""
     name = hashlib.sha256(ascii(element).encode()).hexdigest()[:16]
     return document_of_item(element, None, settings, name)

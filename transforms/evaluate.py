@@ -1,6 +1,5 @@
 """The evaluation job: gold files and a model or its predictions in, scores out."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
@@ -12,10 +11,12 @@ from model import metrics
 from model.annotator.accuracy import annotator_counts, predicted_tree_counts
 from model.annotator.loading import LazyAnnotator
 from model.metrics import Counts, Outcome
+from model.relations.loading import scorer_card
 from schemas.document import Document, is_relation
 from schemas.errors import BadInput, RelweaveError
 from schemas.ontology import JobOntology
 from schemas.settings import Settings
+from schemas.tables import texts_of
 from transforms.corpus import (
     annotate_corpus,
     read_corpus,
@@ -25,6 +26,7 @@ from transforms.corpus import (
 )
 from transforms.evaluate_joint import ehealth_report
 from transforms.evaluate_records import judge_ontology, overall_scores, values_counts
+from transforms.gold import check_ids, check_texts, warn_of_unknown_labels
 from transforms.job import job_ontology
 from transforms.labels import read_labelled
 from transforms.mistakes import write_mistakes
@@ -32,8 +34,6 @@ from transforms.output import Output
 from transforms.read import documents_table
 from transforms.readers.semeval import read_answers
 from transforms.sources import find_sources
-
-_LOG = logging.getLogger(__name__)
 
 Report = dict[str, Any]
 
@@ -63,6 +63,9 @@ def evaluate(
         documents = with_gold_relations(read_corpus(inputs, settings), "--input")
         relations = _relations(documents, settings, predictions)
         documents = respelt(documents, relations["relation"].to_pylist())
+        if card := None if predictions else scorer_card(settings):
+            documents = respelt(documents, card.labels)
+            warn_of_unknown_labels(documents, card.labels, f"--model {settings.model or 'general'}")
         judged = metrics.judge(documents_table(documents, {}), relations)
         outcomes = list(metrics.outcomes(judged, exact=metric != "overlap"))
     if output:
@@ -83,7 +86,11 @@ def _finished_run(documents: list[Document], predictions: str) -> Output:
     run = Output(predictions)
     if run.manifest().settings["stop_after"]:
         raise RelweaveError(f"{predictions} stopped after pairs, so it holds no predictions")
-    _check_ids(documents, run.table("documents", ["doc_id"])[0].to_pylist(), predictions)
+    texts = texts_of(run.table("documents", ["doc_id", "text"]))
+    if any(each.text for each in documents):  # An answer key has none.
+        check_texts(documents, texts, predictions)
+    else:
+        check_ids(documents, texts.keys(), predictions)
     return run
 
 
@@ -106,16 +113,6 @@ def _records_report(
     run = _finished_run(documents, predictions)
     counts = values_counts(pages, run.table("values"), run.head("instances", 0).column_names)
     return _report(metric, counts[metric]) | overall_scores(counts)
-
-
-def _check_ids(gold: list[Document], predicted_ids: list[str], predictions: str) -> None:
-    missing = {document.doc_id for document in gold}.difference(predicted_ids)
-    if len(missing) == len(gold):
-        raise RelweaveError(f"No doc_id of the gold data is in {predictions}")
-    if missing:
-        _LOG.warning(
-            "%d gold documents are not in %s, and count as missed", len(missing), predictions
-        )
 
 
 def _semeval_outcomes(
@@ -173,7 +170,7 @@ def _annotator_report(
         counts = annotator_counts(documents, LazyAnnotator(settings))
     elif metric == "attachment":
         predicted = read_corpus([predictions], settings)
-        _check_ids(documents, [document.doc_id for document in predicted], predictions)
+        check_ids(documents, [document.doc_id for document in predicted], predictions)
         counts = predicted_tree_counts(documents, predicted)
     else:
         raise RelweaveError("--metric mentions scores an annotator: give it as --model")

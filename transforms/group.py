@@ -18,7 +18,7 @@ from schemas.errors import BadInput
 from schemas.marks import GIVEN_VALUES, GivenValue
 from schemas.ontology import JobOntology
 from schemas.settings import Settings
-from schemas.tables import INSTANCE_COLUMNS, REJECTS, Tables, table_of
+from schemas.tables import INSTANCE_COLUMNS, REJECTS, Tables, table_of, texts_of
 from transforms.given import GIVEN, homeless, spelling, value_reject, values_source
 from transforms.isolation import isolate_tables
 from transforms.job import Job
@@ -104,9 +104,7 @@ def _placed(
     for row in values.to_pylist():
         rows[row["doc"]].append(row)
     placed, spell = {}, spelling(ontology)
-    for doc_id, text in zip(
-        *documents.select(["doc_id", "text"]).to_pydict().values(), strict=True
-    ):
+    for doc_id, text in texts_of(documents).items():
         marks = [GivenValue.model_construct(**row) for row in rows[doc_id]]
         records = []
         for row, mark, place in zip(rows[doc_id], marks, locate(text, marks), strict=True):

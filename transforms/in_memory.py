@@ -1,13 +1,15 @@
 """The whole job on records that are in memory, with no files between its stages."""
 
+import difflib
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
 import pyarrow as pa
+from pydantic import ValidationError
 
 from schemas.document import Document, Reject
-from schemas.errors import RelweaveError
+from schemas.errors import RelweaveError, explain
 from schemas.marks import GIVEN_VALUES
 from schemas.ontology import JobOntology
 from schemas.settings import Settings
@@ -25,7 +27,7 @@ from transforms.given import (
 from transforms.group import group_records, single_columns, with_single_values
 from transforms.isolation import concatenate
 from transforms.plan import LARGEST_SHARD
-from transforms.read import batched
+from transforms.read import batched, reading_counters
 from transforms.readers.records import record_document
 from transforms.readers.source import Source
 from transforms.score import score
@@ -36,13 +38,22 @@ def settings_of(options: dict[str, Any]) -> Settings:
     """Takes the command's options as Python would spell them."""
     if options.get("format"):
         raise RelweaveError("This call takes plain text; `format` is for the command's files")
-    return Settings(**options)
+    for name in options.keys() - Settings.model_fields.keys():
+        nearest = difflib.get_close_matches(name, Settings.model_fields, n=1)
+        raise RelweaveError(
+            f"There is no option {name}." + "".join(f" Did you mean {e}?" for e in nearest)
+        )
+    try:
+        return Settings(**options)
+    except ValidationError as error:
+        raise RelweaveError(explain(error)) from None
 
 
 def document_of_item(
     item: object, number: int | None, settings: Settings, name: str = "input"
 ) -> Document | Reject:
-    """Takes a text, or a record as in JSON Lines."""
+    """Takes a text, or a record as in JSON Lines: a dict, a named tuple or Beam's `Row`."""
+    item = item._asdict() if hasattr(item, "_asdict") else item
     record = item if isinstance(item, dict) else {settings.text_column: item}
     return record_document(Source("input", name, 0, "json", settings=settings), record, number)
 
@@ -64,7 +75,7 @@ def extract_tables(
         rejected += unreadable + homeless(giver, given, [each.doc_id for each in documents])
 
     carried = pa.table(carried_columns(documents)).schema
-    rejects, counters = [table_of(REJECTS, rejected)], Counter[str]()
+    rejects, counters = [table_of(REJECTS, rejected)], reading_counters(documents)
     parts: list[Tables] = []
     for batch in list(batched(documents, LARGEST_SHARD)) or [[]]:
         annotated, cut = annotate(batch, settings, carried)

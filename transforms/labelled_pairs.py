@@ -6,6 +6,7 @@ from collections import Counter
 from model.relations.coverage import coverage
 from schemas.tables import Tables
 from transforms.corpus import annotate_corpus, read_corpus, respelt, with_gold_relations
+from transforms.gold import warn_of_no_negatives, warn_of_typos
 from transforms.overlap import unseen
 from transforms.training_job import TrainingJob
 
@@ -26,6 +27,8 @@ def labelled_pairs(job: TrainingJob) -> tuple[Tables, Tables | None]:
     train = annotate_corpus(documents, settings)
     used, unusable = coverage(train)
     log_labels(used)
+    warn_of_typos(used)
+    warn_of_no_negatives(train["pairs"])
     if unusable:
         shown = "".join(f"\n  {reason}" for reason in unusable[:_UNUSABLE_SHOWN])
         _LOG.warning("%s labelled relations cannot be used:%s", f"{len(unusable):,}", shown)

@@ -85,10 +85,16 @@ def _staged(batch: Sequence[Document | Reject], job: Job) -> Result:
         _GIVEN_MENTIONS: [_as_dicts(document.mentions) for document in documents],
     }
     tables = {STAGED: documents_table(documents, {**carried, **given}), "rejects": rejects}
-    counters = Counter(unused_lines=sum(document.unused_lines for document in documents))
-    result = job.output.steps.save("read", tables, counters)
+    result = job.output.steps.save("read", tables, reading_counters(documents))
     result.note = pa.table(carried).schema.serialize().hex().decode()
     return result
+
+
+def reading_counters(documents: Sequence[Document]) -> Counter[str]:
+    return +Counter(
+        unused_lines=sum(document.unused_lines for document in documents),
+        missing_ids=sum(document.lacks_id for document in documents),
+    )
 
 
 def staged_documents(shard: Shard, job: Job) -> list[Document]:

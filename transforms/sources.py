@@ -1,5 +1,6 @@
 """Turns `--input` into a list of files, each with its format."""
 
+import glob
 import json
 import posixpath
 import tempfile
@@ -118,8 +119,12 @@ def _expand(pattern: str, settings: Settings) -> Iterator[Source]:
         matches = [path]
         base = posixpath.dirname(path) if filesystem.isfile(path) else path
     else:
-        matches = sorted(filesystem.glob(path))
-        base = posixpath.dirname(path[: min(f"{path}*?[".index(mark) for mark in "*?[")])
+        # So is a folder, such as "docs [2024]" in "docs [2024]/*.txt".
+        folders = (path[:end] for end in reversed(range(1, len(path))) if path[end] == "/")
+        there = next(filter(filesystem.isdir, folders), "") if "[" in path else ""
+        rest = path[len(there) :]
+        matches = sorted(filesystem.glob(glob.escape(there) + rest))
+        base = posixpath.dirname(there + rest[: min(f"{rest}*?[".index(mark) for mark in "*?[")])
     matched = set(matches)
     for match in matches:
         if filesystem.isfile(match):

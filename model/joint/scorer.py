@@ -11,9 +11,9 @@ from model.joint.sentences import Marked, marked_sentences
 from model.joint.tables import Phrase, decode_phrases, pair_margins, word_shares
 from model.neural.runtime import Runtime
 from model.ragged import Array
-from model.relations.scorer import relations_table
+from model.relations.scorer import allowed, fitting_labels, relations_table
 from schemas.card import JointCard
-from schemas.document import Mention, free_ids, standard_type
+from schemas.document import Mention, free_ids
 from schemas.settings import MentionSource
 from schemas.tables import MENTIONS, PAIRS, Tables
 
@@ -91,22 +91,15 @@ class JointScorer:
         card = self.card
         if len(phrases) < 2 or not card.labels:
             return []
-        subjects, objects = (
-            np.array([self._fits(role, type_) for type_ in types]) for role in ("subject", "object")
-        )
+        subjects, objects = (fitting_labels(card, role, types) for role in ("subject", "object"))
         possible = subjects[:, None] & objects & ~np.eye(len(phrases), dtype=bool)[..., None]
         margins = pair_margins(relations, word_shares(phrases, len(relations)))
-        scores = expit(margins) * possible
-        if card.one_label_a_pair:
-            scores *= scores == scores.max(axis=-1, keepdims=True)
+        scores = expit(allowed(card, margins, possible))
         # A fact is no surer than its phrases, and the network is too sure of those.
         sure = np.square([phrase.score for phrase in phrases])
         scores *= np.outer(sure, sure)[..., None]
         stated = np.nonzero(scores > card.threshold)
         return list(zip(*(each.tolist() for each in (*stated, scores[stated])), strict=True))
-
-    def _fits(self, role: str, type_: str) -> list[bool]:
-        return [self.card.takes(label, role, standard_type(type_)) for label in self.card.labels]
 
 
 def _ends(**roles: Mention) -> dict[str, object]:

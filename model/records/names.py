@@ -71,6 +71,9 @@ def settle_names(
         for line in [tree.line_at(value.start)]
     ]
 
+    if _is_one_entry(tree, list(given.values()), others, specs) and not tagged:
+        return [*others, *given.values()]
+
     def is_apart(value: Value) -> bool:
         """A term or a place may well be a part of a title."""
         spec = specs[value.property]
@@ -96,6 +99,24 @@ def settle_names(
         given.get(scope.title.start) or Value(scope.title.start, scope.title.end, name, score)
         for scope, score in _chosen(scopes, tree)
     ]
+
+
+def _is_one_entry(
+    tree: LogicalTree, names: list[Value], others: list[Value], specs: Mapping[str, Property]
+) -> bool:
+    """Below a text's only labelled name, headings are its parts, unless a single value recurs."""
+    if (
+        len(names) != 1
+        or names[0].score != LABELLED
+        or (others and others[0].start < names[0].start)
+    ):
+        return False
+    single = {
+        (each.property, plain(tree.text[each.start : each.end]))
+        for each in others
+        if not specs[each.property].multiple
+    }
+    return len(single) == len({name for name, _ in single})
 
 
 def _unit(tree: LogicalTree, line: int) -> int:

@@ -58,7 +58,8 @@ def _load_part(name: str) -> OntologyPart:
             return OntologyPart(concepts=Ontology.model_validate(content).concepts)
         is_folder = filesystem.isdir(path)
     except (OSError, ImportError, ValueError, RecursionError, yaml.YAMLError) as error:
-        raise RelweaveError(f"The ontology {name}: {explain(error)}") from error
+        advice = ". Put a pattern in single quotes" * ("escape character" in str(error))
+        raise RelweaveError(f"The ontology {name}: {explain(error)}{advice}") from error
     if not is_folder:
         raise RelweaveError(
             f"There is no ontology {name!r}. Give a YAML file, a folder from train, or one of "

@@ -12,7 +12,7 @@ import regex
 from model.ragged import Array
 from model.relations.scorer import possible_labels, sentence_rows
 from schemas.card import RelationCard
-from schemas.tables import Tables
+from schemas.tables import Tables, texts_of
 
 # Names, numbers and addresses look foreign in any language.
 _NOT_PROSE = regex.compile(r"""(?<!\S)(?:["“‘'(\[]*\p{Lu}\S*|\S*[@/]\S*)|\P{L}""")
@@ -51,9 +51,7 @@ def english_pairs(tables: Tables, card: RelationCard) -> tuple[pa.Table, dict[st
 
 def other_languages(tables: Tables) -> OtherLanguages:
     """Takes `documents`, `sentences` and `pairs`."""
-    texts = dict(
-        zip(*tables["documents"].select(["doc_id", "text"]).to_pydict().values(), strict=True)
-    )
+    texts = texts_of(tables["documents"])
     spans = tables["sentences"].select(["doc_id", "start", "end"]).to_pydict()
     sentences = [
         texts[doc_id][start:end] for doc_id, start, end in zip(*spans.values(), strict=True)

@@ -11,7 +11,7 @@ from model import metrics
 from model.ragged import Array
 from schemas.card import RelationCard
 from schemas.document import standard_type
-from schemas.tables import INSTANCE_COLUMNS, RELATIONS, Tables
+from schemas.tables import INSTANCE_COLUMNS, RELATIONS, Tables, texts_of
 
 
 class PairScorer(ABC):
@@ -59,20 +59,25 @@ def possible_labels(card: RelationCard, pairs: pa.Table) -> Array:
 
     def fits(role: str) -> Array:
         encoded = pc.dictionary_encode(pairs[f"{role}_type"].combine_chunks())
-        types = [standard_type(name) for name in encoded.dictionary.to_pylist()]
-        by_type = np.array(
-            [[card.takes(label, role, type_) for label in card.labels] for type_ in types]
-        ).reshape(len(types), len(card.labels))
-        return by_type.astype(bool)[encoded.indices.to_numpy()]
+        by_type = fitting_labels(card, role, encoded.dictionary.to_pylist())
+        return by_type[encoded.indices.to_numpy()]
 
     return fits("subject") & fits("object")
+
+
+def fitting_labels(card: RelationCard, role: str, types: list[str]) -> Array:
+    """Returns (types, labels): whether a mention of the type can play the role."""
+    fits = [
+        [card.takes(label, role, standard_type(each)) for label in card.labels] for each in types
+    ]
+    return np.array(fits, dtype=bool).reshape(len(types), len(card.labels))
 
 
 def allowed(card: RelationCard, margins: Array, possible: Array) -> Array:
     """Gives the labels that are ruled out a margin of minus infinity."""
     margins = np.where(possible, margins, -np.inf)
     if card.one_label_a_pair:
-        margins[np.arange(margins.shape[1]) != margins.argmax(axis=1)[:, None]] = -np.inf
+        margins[np.arange(margins.shape[-1]) != margins.argmax(axis=-1, keepdims=True)] = -np.inf
     return margins
 
 
@@ -85,9 +90,7 @@ def sentence_rows(sentences: pa.Table, table: pa.Table) -> Array:
 def relations_table(tables: Tables, pairs: pa.Table, labels: pa.Array, scores: Array) -> pa.Table:
     if not len(pairs):
         return RELATIONS.empty_table()
-    text_of = dict(
-        zip(*tables["documents"].select(["doc_id", "text"]).to_pydict().values(), strict=True)
-    )
+    text_of = texts_of(tables["documents"])
     texts = [text_of[doc_id] for doc_id in pairs["doc_id"].to_pylist()]
 
     def written(starts: pa.ChunkedArray, ends: pa.ChunkedArray) -> list[str]:

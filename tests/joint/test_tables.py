@@ -5,7 +5,9 @@ from hypothesis import strategies as st
 
 from benchmarks.ehealth import round_trip_f1
 from model.annotator.words import WordSplitter
+from model.joint.scorer import JointScorer
 from model.joint.tables import Phrase, decode_phrases, encode_phrases
+from schemas.card import JointCard
 from tests.joint.test_brat import NOTES, TEXT
 
 
@@ -54,3 +56,12 @@ def test_words_cover_the_text(text):
     assert "".join(text[start:end] for start, end in spans).replace(" ", "") == text.replace(
         " ", ""
     )
+
+
+@pytest.mark.parametrize("margins", [(18, 25), (25, 18), (30, 30), (1, 2)])
+def test_one_label_a_pair_holds_however_sure_the_network_is(margins):
+    card = JointCard(labels=["a", "b"], one_label_a_pair=True, mention_types=[], encoder={})
+    phrases, cells = [Phrase((0,), 0), Phrase((1,), 0)], np.zeros((2, 2, 2), np.float32)
+    cells[0, 1] = margins
+    facts = JointScorer(card, None, "given")._facts(phrases, ["X", "X"], cells)
+    assert [fact[:3] for fact in facts] == [(0, 1, np.argmax(margins))]

@@ -1,3 +1,4 @@
+import uuid
 from pathlib import Path
 
 import apache_beam as beam
@@ -35,9 +36,21 @@ def test_a_named_index_is_a_column():
     assert documents[["doc_id", "year"]].values.tolist() == [["5", 1], ["6", 2]]
 
 
-def test_rejects_are_not_silent(caplog):
-    assert len(extract(pd.DataFrame({"body": TEXTS}))["rejects"]) == 2
-    assert "text_column" in caplog.text
+def test_an_unnamed_index_and_odd_values_are_carried_unchanged():
+    key, large = uuid.UUID(int=1), 1790000000000000123
+    frame = pd.DataFrame({"text": TEXTS, "key": key, "month": pd.Period("2024-01")}, ["x", "y"])
+    frame["large"] = pd.array([large, None], "Int64")
+    documents = extract(frame)["documents"][["index", "key", "month", "large"]]
+    assert documents.values.tolist()[0] == ["x", str(key), "2024-01", large]
+
+
+def test_nothing_is_left_out_silently(caplog):
+    assert len(extract([TEXTS[0], None], id_column="ticket")["rejects"]) == 1
+    assert "is null" in caplog.text and "lack the --id_column" in caplog.text
+    with pytest.raises(RelweaveError, match="text_column"):
+        extract(pd.DataFrame({"body": TEXTS}))
+    with pytest.raises(RelweaveError, match="Did you mean threshold"):
+        extract(TEXTS, treshold=0.9)
 
 
 def test_paths_name_files_but_are_no_texts(write):
@@ -56,6 +69,12 @@ def test_the_transform_gives_the_rows_of_the_call():
         )
         assert_that(facts, equal_to([(n, *fact) for n in (1, 16) for fact in FACTS]), "facts")
         assert_that(rows["rejects"] | beam.Map(lambda row: row["doc_id"]), equal_to(["2"]))
+
+
+def test_the_transform_takes_beams_rows():
+    with beam.Pipeline("FnApiRunner") as pipeline:
+        rows = pipeline | beam.Create([beam.Row(id=1, text=TEXTS[0])]) | Extract()
+        assert_that(rows["relations"] | beam.Map(lambda row: row["doc_id"]), equal_to(["1"]))
 
 
 @pytest.mark.parametrize("options", [{"model": "nope"}, {"tables": ["facts"]}, {"values": "v"}])

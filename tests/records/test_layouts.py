@@ -2,6 +2,8 @@
 
 import pytest
 
+from pipelines.frames import extract
+
 EVENT = "  E: {properties: {name: {kind: title}, date: {kind: date}, price: {kind: price}}}"
 EVENTS = [["Jazz Night", "12 March 2027", "$15"], ["Quiz", "Sat, May 8, 2027", "5 EUR"]]
 COURSE = "  C: {properties: {code: {pattern: '[A-Z]{2}\\d{3}'}, title: {kind: title}, credits: }}"
@@ -150,3 +152,18 @@ def test_a_cell_that_reads_like_a_label_does_not_turn_its_table(rows):
     names = ["Ann", "Role", "Bob", "Cy", "Di"]
     table = "|Name|Desk|Role|\n|-|-|-|\n" + each("|{0}|1|Clerk|\n", zip(names))
     assert [row[:2] for row in rows("a.md", table, STAFF)] == [[name, "Clerk"] for name in names]
+
+
+@pytest.mark.parametrize("heading", ["{}", "# {}", "{}:"])
+def test_the_parts_of_a_text_with_one_labelled_name_are_one_record(write, heading):
+    ontology = """concepts: {Job: {properties: {
+        title: {kind: title, labels: [job title]}, location: {}, deadline: {kind: date},
+        skills: {terms: [Python, SQL], multiple: true}}}}"""
+    parts = ["Job title: Data Engineer\nLocation: Bern", heading.format("About the role")]
+    parts += ["You will write Python.", heading.format("Requirements"), "- SQL\n- Patience"]
+    text = "\n\n".join([*parts, "Apply by 2025-08-01."])
+    (job,) = extract(text, ontology=write("o.yaml", ontology), model="none")[
+        "instances"
+    ].itertuples()
+    assert (job.title, job.location, job.deadline) == ("Data Engineer", "Bern", "2025-08-01")
+    assert list(job.skills) == ["Python", "SQL"]

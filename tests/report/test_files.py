@@ -81,7 +81,7 @@ def test_someone_elses_report_is_kept(folder, run):
 
 
 def test_a_bad_folder_or_gold_file_is_named(folder, write):
-    with pytest.raises(RelweaveError, match="No doc_id of --gold"):
+    with pytest.raises(RelweaveError, match="No doc_id of the gold"):
         written(folder, "--gold", write("g.jsonl", [{"text": "a", "relations": []}]))
     file = next((folder / "relations").iterdir())
     file.write_bytes(b"broken")

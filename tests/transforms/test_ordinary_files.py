@@ -206,3 +206,25 @@ def test_a_relation_may_name_its_arguments_if_that_is_clear(read, name, found):
         assert found in item.reason
     else:
         assert item.gold_relations[0].arguments == ((10, 15), found)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "text"),
+    [
+        ("a.md", "---\nNote: shut\n\n# Rose\n\nTel: 1\n\n---\n\nEnd", "Note: shut Rose Tel: 1 End"),
+        ("a.md", "---\nNote: shut\nall week\n\n---\nEnd", "Note: shut all week End"),
+        ("a.md", "---\r\n# Rose\r\n\r\n---\r\nEnd", "Rose End"),
+        ("a.md", "---\n# site\nlast-seen: 2020\n\ntags:\n- a\nby:\n  - b\n---\nEnd", "End"),
+        ("a.md", "---\r\ntitle: x\r\n\r\nby: y\r\n---\r\nEnd", "End"),
+        ("a.html", '<p style="DISPLAY:\n\tnone">gone<p>End', "End"),
+        ("a.xml", "<a><p><b>Ro</b><i>th</i></p></a>", "Roth"),
+    ],
+)
+def test_only_what_a_reader_would_not_see_is_left_out(read, name, content, text):
+    assert read(name, content)[0].text == text
+
+
+@pytest.mark.parametrize("outside", ["O", "o", "0", "_", ""])
+def test_a_conllu_tag_for_no_entity_is_none(read, outside):
+    content = TEXTS["a.conllu"].replace("root\t_\t_", f"root\t_\tner={outside}")
+    assert read("a.conllu", content)[0].mentions == read("a.conllu", TEXTS["a.conllu"])[0].mentions

@@ -53,9 +53,9 @@ def read_source(source: Source) -> Iterator[Document | Reject]:
     read = 0
     try:
         if source.format is None:
-            raise BadInput(
-                f"no reader knows this extension; --format takes {', '.join(list(FORMATS)[:-1])}"
-            )
+            is_sheet = source.name.lower().endswith((".xls", ".xlsx", ".xlsm", ".ods"))
+            advice = "save it as CSV" if is_sheet else "if it holds text, name its --format"
+            raise BadInput(f"no reader knows this extension; {advice}")
         if source.url != source.url.encode(errors="replace").decode():
             raise BadInput("the file's name is not valid UTF-8")
         for item in FORMATS[source.format].read(source):

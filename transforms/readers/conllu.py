@@ -142,10 +142,10 @@ def _tagged_spans(notes: list[dict[str, str]]) -> list[tuple[int, int, str]]:
     spans: list[tuple[int, int, str]] = []
     for word, note in enumerate(notes):
         mark, _, type_ = note.get("NER", "O").partition("-")
-        type_ = type_ or UNTYPED
+        mark, type_ = mark.upper(), type_ or UNTYPED
         if mark in ("I", "E", "L") and spans and spans[-1][1:] == (word - 1, type_):
             spans[-1] = (spans[-1][0], word, type_)
-        elif mark != "O":
+        elif mark not in ("O", "0", "_", ""):
             spans.append((word, word, type_))
     return spans
 

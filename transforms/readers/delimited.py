@@ -50,6 +50,8 @@ def _find_header(source: Source, lines: Lines) -> _Header | None:
     first = ""
     for _, line in islice(lines, _LINES_ABOVE_HEADER):
         first = first or line.strip()
+        if "\0" in first:
+            raise BadInput("it is a binary file, or text in another --encoding")
         splits = [
             (next(csv.reader([line], delimiter=each, skipinitialspace=True)), each)
             for each in _DELIMITERS

@@ -76,7 +76,7 @@ def _walk(body: LexborNode, outline: Outline) -> None:
 
 
 def _is_hidden(attributes: _Attributes) -> bool:
-    style = (attributes.get("style") or "").replace(" ", "").lower()
+    style = "".join((attributes.get("style") or "").lower().split())
     return "hidden" in attributes or "display:none" in style
 
 

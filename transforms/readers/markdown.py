@@ -10,7 +10,11 @@ from schemas.errors import BadInput
 from transforms.readers.html import html_document
 from transforms.readers.source import Source
 
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\r?\n\w+:.*?\n---[ \t]*\r?\n", re.DOTALL)
+# Only what looks like YAML throughout: a page can also open with a rule, and have another later.
+_FRONT_MATTER = re.compile(
+    r"\A---[ \t]*\r?\n(?=(?:#.*\n)?[\w.-]+:)"
+    r"(?:(?>[\w.-]+:.*|[ \t].*|- .*|#.*|\r?(?!\r?\n#))\n)+?---[ \t]*\r?\n"
+)
 # Text that is nested deeper than this would be dropped, so it is refused.
 _MAX_NESTING = 200
 

@@ -59,6 +59,7 @@ def record_document(source: Source, record: object, line: int | None) -> Documen
         for name in carried.keys() & DOCUMENTS.names - _Annotations.model_fields.keys():
             _set_aside(carried, name)
         document = Document(source.doc_id(given_id, line), source.url, text, carried)
+        document.lacks_id = id_key is None and source.settings.id_column != "id"
         # Other tools use these names for other things. Those are carried like any column.
         layers = {
             name: carried.pop(key)

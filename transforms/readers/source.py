@@ -34,7 +34,9 @@ def check_decoded(text: str) -> None:
         line = text.count("\n", 0, error.start) + 1
         shown = text[max(0, error.start - 20) : error.start].rpartition("\n")[2]
         is_byte = "\udc80" <= text[error.start] <= "\udcff"
-        advice = "if the file is not UTF-8, give its --encoding, such as cp1252"
+        advice = (
+            "save the file as UTF-8, or if all files are in one --encoding, such as cp1252, give it"
+        )
         raise BadInput(
             f"the character after {shown!r}{f' on line {line}' * (line > 1)} is not valid; "
             + (advice if is_byte else "it is half of an escaped surrogate pair")

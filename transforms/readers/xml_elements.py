@@ -19,6 +19,7 @@ _LISTS = {"list", "itemizedlist", "orderedlist", "variablelist", "def-list", "ul
 _TABLES = {"table", "informaltable"}
 _BLOCKS = _PARAGRAPHS | _SECTIONS | _LISTS | _TABLES | {"table-wrap", "fig", "figure", "body"}
 _BOLD = {"b", "strong", "bold"}
+_STYLES = {*_BOLD, "i", "italic", "em", "emphasis", "hi", "u", "sub", "sup"}
 _ROW_GROUPS = {"tgroup", "thead", "tbody", "tfoot"}
 _ROWS = {"row", "tr"}
 _CELLS = {"entry", "cell", "td", "th"}
@@ -108,7 +109,8 @@ def _write_inline(element: Element, outline: Outline) -> list[Element]:
     """Returns the footnotes, which would break their sentence if they stayed in it."""
     notes = []
     # The parts of a name, `<first>Ada</first><last>Roth</last>`, are separate words.
-    gap = " " * (len(element) > 1 and not _has_text(element))
+    has_parts = len(element) > 1 and any(child.tag not in _STYLES for child in element)
+    gap = " " * (has_parts and not _has_text(element))
     outline.write(element.text or "")
     for child in element:
         if _is_note(child):

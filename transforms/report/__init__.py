@@ -27,18 +27,17 @@ def write_report(
     output: str,
     *,
     gold: Sequence[str] | None = None,
-    format: str | None = None,
     metric: str | None = None,
-    model: str | None = None,
     facts: int = _USUAL_FACTS,
+    **options: str | None,
 ) -> None:
     """Takes the options of `pipelines.report`."""
     run = Output(output)
     manifest, rows = run.manifest(), RunRows(run)
-    given = {name: value for name, value in (("format", format), ("model", model)) if value}
+    given = {name: value for name, value in options.items() if value}
     settings = Settings(**manifest.settings | given).on_cpu()
-    judged = judgement(rows, gold, settings, metric)
     labels, relations = counted_relations(rows, facts)
+    judged = judgement(rows, gold, settings, metric, labels)
     shown = facts_of(relations, rows)
     reject_stages, rejects = rows.sample("rejects", "stage", _REJECTS)
     concepts, records = sampled_records(rows)

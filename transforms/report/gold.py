@@ -1,7 +1,7 @@
 """Judges a run by gold relations: a confusion table, and the wrong and missed facts."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +12,9 @@ from model import metrics
 from schemas.errors import RelweaveError
 from schemas.evaluation import NO_RELATION
 from schemas.settings import Settings
-from schemas.tables import RELATIONS
-from transforms.corpus import read_corpus, with_gold_relations
+from schemas.tables import RELATIONS, texts_of
+from transforms.corpus import read_corpus, respelt, with_gold_relations
+from transforms.gold import check_texts
 from transforms.mistakes import labels_of
 from transforms.read import documents_table
 from transforms.report.excerpts import Piece, excerpt, shortened
@@ -48,14 +49,18 @@ class Judgement:
 
 
 def judgement(
-    rows: RunRows, gold: Sequence[str] | None, settings: Settings, metric: str | None
+    rows: RunRows,
+    gold: Sequence[str] | None,
+    settings: Settings,
+    metric: str | None,
+    labels: Collection[str],
 ) -> Judgement | None:
     """Without `gold`, takes the labels that came with the run's input. None if there are none."""
     if settings.stop_after:
         if gold:
             raise RelweaveError("The run stopped after pairs, so it holds no predictions to judge")
         return None
-    documents, labelled = _from_files(rows, gold, settings) if gold else _from_run(rows)
+    documents, labelled = _from_files(rows, gold, settings, labels) if gold else _from_run(rows)
     if documents is None:
         return None
     doc_ids = documents["doc_id"].combine_chunks()
@@ -92,11 +97,14 @@ def _mistake(outcome: metrics.Outcome, text: str) -> Mistake:
     return Mistake(shortened(outcome.doc_id), *labels_of(outcome), outcome.score, pieces)
 
 
-def _from_files(rows: RunRows, gold: Sequence[str], settings: Settings) -> tuple[pa.Table, int]:
-    documents = with_gold_relations(read_corpus(gold, settings), "--gold")
+def _from_files(
+    rows: RunRows, gold: Sequence[str], settings: Settings, labels: Collection[str]
+) -> tuple[pa.Table, int]:
+    documents = respelt(with_gold_relations(read_corpus(gold, settings), "--gold"), labels)
     table = documents_table(documents[:_DOCUMENTS], {})
-    if not any(map(len, rows.of_documents("documents", table["doc_id"].combine_chunks(), []))):
-        raise RelweaveError(f"No doc_id of --gold, such as {documents[0].doc_id!r}, is in the run")
+    parts = rows.of_documents("documents", table["doc_id"].combine_chunks(), ["text"])
+    texts = {doc_id: text for part in parts for doc_id, text in texts_of(part).items()}
+    check_texts(documents[:_DOCUMENTS], texts, "the run")
     return table, len(documents)
 
 

@@ -34,7 +34,8 @@ function choose(row) {
   const figure = figures[rows.indexOf(row)], svg = byId("figure");
   byId("no-tree").hidden = Boolean(figure.words);
   byId("legend").hidden = svg.parentNode.hidden = !figure.words;
-  byId("no-attention").hidden = !figure.words || Boolean(figure.beta ?? figure.subject_alpha);
+  byId("weights").hidden = !(figure.beta ?? figure.subject_alpha);
+  byId("no-attention").hidden = !figure.words || !byId("weights").hidden;
   svg.replaceChildren();
   if (figure.words) draw(svg, figure);
 }

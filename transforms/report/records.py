@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pyarrow.compute as pc
 
-from schemas.tables import INSTANCES
+from schemas.tables import INSTANCES, texts_of
 from transforms.report.excerpts import Piece, excerpt, shortened
 from transforms.report.rows import RunRows
 
@@ -32,7 +32,7 @@ def sampled_records(rows: RunRows) -> tuple[Counter[str], list[ShownRecord]]:
     pieces = {
         instance_id: excerpt(text, own[:_VALUES], _MARGIN)
         for part in rows.of_documents("documents", doc_ids, ["text"])
-        for doc_id, text in zip(*part.to_pydict().values(), strict=True)
+        for doc_id, text in texts_of(part).items()
         for instance_id, own in spans[doc_id].items()
     }
     records = (
