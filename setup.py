@@ -76,6 +76,7 @@ setup(
             "pillow",
             "py-cpuinfo",
             "pytest",
+            "pytest-xdist",
             "reportlab",
             "ruff",
             "selenium",

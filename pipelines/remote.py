@@ -58,6 +58,7 @@ def _parsed(flags: Sequence[str], own: argparse.ArgumentParser) -> argparse.Name
     from apache_beam.options.pipeline_options import PipelineOptions, _BeamArgumentParser
 
     known = _BeamArgumentParser(own.prog, allow_abbrev=False, conflict_handler="resolve")
+    known.error = own.error
     for group in PipelineOptions.__subclasses__():
         group._add_argparse_args(known)
     for name, action in flink.JOB_SERVER_OPTIONS.items():

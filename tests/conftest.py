@@ -1,4 +1,5 @@
 import json
+import os
 
 import pandas as pd
 import pytest
@@ -19,7 +20,9 @@ settings.load_profile("seeded")
 def _empty_cache(tmp_path_factory):
     """Models are compiled afresh, so a stale cache can neither hide a fault nor cause one."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("RELWEAVE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        own = tmp_path_factory.getbasetemp()
+        shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+        patch.setenv("RELWEAVE_CACHE", str(shared / "cache"))
         yield
 
 

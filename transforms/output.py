@@ -58,7 +58,7 @@ class Output:
         for name in others:
             if not name.rpartition("/")[2].startswith("."):
                 raise RelweaveError(
-                    f"{self.url}/{name} is not from a run of extract. "
+                    f"{self.url}/{name} is no output of Relweave's extract. "
                     "Move it, or choose another --output"
                 )
 

@@ -15,7 +15,8 @@ from schemas.tables import Tables
 
 # A type that fills less of a relation's argument than this is taken for an annotator's mistake.
 _LEAST_TYPE_SHARE = 0.02
-# With fewer typed examples than this, a relation's argument types are left open.
+# With fewer typed examples than this, a relation also takes the types of all the others. If those
+# have too few as well, its types are left open.
 _LEAST_TYPED_EXAMPLES = 30
 # English text has up to this share of sentences that look foreign.
 _STRAY_SHARE = 0.01
@@ -71,9 +72,14 @@ def argument_types(types: Array, positive: Array, labels: list[str]) -> dict[str
         return names[counts >= _LEAST_TYPE_SHARE * len(seen)].tolist()
 
     is_typed = (types != UNTYPED).all(axis=0)
+    pooled = types[:, positive.any(axis=1) & is_typed]
     found = {}
     for label, examples in zip(labels, positive.T, strict=True):
-        subjects, objects = types[:, examples & is_typed]
-        if len(subjects) >= max(_LEAST_TYPED_EXAMPLES, examples.sum() / 2):
-            found[label] = ArgumentTypes(subject=usual(subjects), object=usual(objects))
+        own = types[:, examples & is_typed]
+        sources = [own] if own.shape[1] >= _LEAST_TYPED_EXAMPLES else [own, pooled]
+        if sources[-1].shape[1] >= _LEAST_TYPED_EXAMPLES and own.shape[1] >= examples.sum() / 2:
+            subjects, objects = (
+                sorted({name for each in sources for name in usual(each[role])}) for role in (0, 1)
+            )
+            found[label] = ArgumentTypes(subject=subjects, object=objects)
     return found

@@ -13,6 +13,7 @@ from model.edt.batches import PairBatches
 from model.neural.loading import load_network
 from model.neural.runtime import Runtime
 from model.relations.calibration import fit_calibration
+from model.relations.lesson import argument_types
 from pipelines import train
 from pipelines.frames import extract
 from recipes import narrow
@@ -129,7 +130,7 @@ def test_an_ablated_part_has_no_say_and_the_other_still_has(fit, write, part, we
     tables = annotate_corpus(read_corpus([data], Settings()), Settings())
     batches = PairBatches(tables["sentences"], tables["pairs"], Runtime.of(network).split, card)
     inputs = batches.inputs(np.arange(9))[0]
-    (before,) = network.run(inputs)
+    before = network.run(inputs)[0]
     for name in (weights, *{"query", "distances"} - {weights}):
         torch.nn.init.normal_(getattr(network, name).weight)
         assert np.array_equal(network.run(inputs)[0], before) == (name == weights)
@@ -182,3 +183,14 @@ def test_entities_alone_train_an_annotator_that_still_parses(write, tmp_path):
         ["cough", "AILMENT"],
     ]
     assert list(mine["sentences"].heads[0][:4]) == [2, 3, 0, 3]
+
+
+@pytest.mark.parametrize(
+    ("counts", "objects"), [((20, 9), None), ((20, 10), ["B", "C"]), ((30, 1), ["B"])]
+)
+def test_a_relation_with_few_examples_takes_the_types_of_all(counts, objects):
+    positive = np.repeat(np.eye(2, dtype=bool), counts, axis=0)
+    types = np.array([["A"] * sum(counts), np.repeat(["B", "C"], counts)])
+    found = argument_types(types, positive, ["x", "y"])
+    assert (found["x"].object if found else None) == objects
+    assert not found or "C" in found["y"].object

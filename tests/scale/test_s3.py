@@ -77,7 +77,7 @@ def test_a_prefix_in_use_or_not_ours_or_in_no_bucket_is_refused(
     bucket.pipe("data/theirs/report.csv", b"mine")
     for output, message in [
         ("data/busy", "Another run is using"),
-        ("data/theirs", "report.csv is not from a run"),
+        ("data/theirs", "report.csv is no output of"),
         ("nobucket/out", "Cannot use the folder s3://nobucket/out"),
     ]:
         with pytest.raises(RelweaveError, match=message):

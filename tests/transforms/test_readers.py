@@ -104,7 +104,7 @@ def test_any_bytes_give_documents_or_rejects_that_name_the_file(read, content, f
         (b"[" * 100_000, "JSON"),
         (b'{"text": "ab", "entities": [{"start": 1, "end": 9}]}', "not inside"),
         (b'{"text": "ab", "entities": [{"start": 1}]}', "entities.0.end"),
-        (b'{"text": "ab", "relations": [{"subject": "a", "object": "b", "label": "x"}]}', "'a'"),
+        (b'{"text": "ab", "relations": [{"subject": "c", "object": "b", "label": "x"}]}', "'c'"),
     ],
     ids=lambda value: value[:12] if isinstance(value, str) else "",
 )
