@@ -56,7 +56,7 @@ install: .venv/installed
 	touch $@
 
 # Each of these rewrites a shipped model, from public data.
-models: builtin general general-large semeval ehealth relevance tagger coreference
+models: builtin general-large general semeval ehealth relevance tagger coreference
 
 ANNOTATOR_FILES = $(DATA)/ud-english-ewt/en_ewt-ud-train.conllu.gz $(WORK)/annotator/train
 TRAIN_ANNOTATOR = $(BIN)/python -m pipelines.train --method annotator --input $(ANNOTATOR_FILES) \
@@ -95,8 +95,11 @@ general: install
 		--epochs 3 --learning_rate 8e-4 --seed 1
 	$(TRAIN_GENERAL) --output $(WORK)/general/settled --start_from $(WORK)/general/mended \
 		--epochs 4 --learning_rate 8e-4 --seed 2
-	$(TRAIN_GENERAL) --output model/shipped/general --start_from $(WORK)/general/settled \
-		--epochs 3 --learning_rate 8e-4 --seed 4 --threshold 0.5
+	$(TRAIN_GENERAL) --output $(WORK)/general/pupil --start_from $(WORK)/general/settled \
+		--epochs 3 --learning_rate 8e-4 --seed 4
+	$(BIN)/python -m recipes.unlabelled_sentences $(DATA) $(WORK)/general $(WORK)/unlabelled.jsonl
+	$(BIN)/python -m recipes.distil general-large $(WORK)/general/pupil model/shipped/general 6 \
+		$(WORK)/general/dev.jsonl $(WORK)/general/train $(WORK)/unlabelled.jsonl
 
 semeval: install
 	$(BIN)/python -m recipes.semeval_data $(DATA) $(WORK)/semeval
@@ -141,6 +144,7 @@ records-bench: install
 
 bench: install
 	$(BIN)/python -m benchmarks.speed $(DATA) $(SPACY_PYTHON)
+	$(BIN)/python -m benchmarks.report $(DATA)/knowledgenet/unlabelled.jsonl.gz
 
 scale-bench: install
 	$(BIN)/python -m benchmarks.scale $(DATA)/knowledgenet/unlabelled.jsonl.gz
