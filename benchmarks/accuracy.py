@@ -9,9 +9,12 @@ import re
 import tempfile
 from pathlib import Path
 
+from model.relations.language import other_languages
 from pipelines.frames import extract
 from recipes.sentence_labels import write_lines
+from schemas.document import Document
 from schemas.settings import Settings
+from transforms.corpus import annotate_corpus, read_corpus
 from transforms.evaluate import evaluate
 
 PLAIN_SENTENCES = Path(__file__).with_name("plain_sentences")
@@ -32,6 +35,15 @@ def show_recased(path: Path) -> None:
             write_lines(recased, (each | {"text": case(each["text"])} for each in records))
             name = f"  in {case.__name__} case"
             show(name, recased, "overlap", "precision", "recall", "f1", mentions="found")
+
+
+def show_languages(name: str, path: Path) -> None:
+    """Each sentence is judged alone, with no help from its document."""
+    documents = read_corpus([str(path)], Settings())
+    texts = [each.text[one.start : one.end] for each in documents for one in each.sentences or []]
+    alone = [Document(str(number), "", text) for number, text in enumerate(texts)]
+    is_foreign = other_languages(annotate_corpus(alone, Settings())).sentences
+    print(f"{name}: {is_foreign.sum():,} of {len(is_foreign):,} sentences are taken for foreign")
 
 
 def check_semeval_scorer(examples: Path) -> None:
@@ -73,6 +85,8 @@ def main() -> None:
     show_recased(PLAIN_SENTENCES / "test.jsonl")
     fold = arguments.data / "knowledgenet/fold1.jsonl"
     show("KnowledgeNet fold 1", fold, "overlap", *ratios, mentions="found")
+    show_languages("EWT dev", ewt)
+    show_languages("Spanish GSD", next((arguments.data / "ud-spanish-gsd").glob("*dev.conllu.gz")))
     check_semeval_scorer(arguments.data / "semeval2010/scorer-examples")
     if arguments.cases:
         check_cases(arguments.cases)

@@ -75,6 +75,9 @@ def main() -> None:
     for corpus, size in CORPORA.items():
         if arguments.study == "curve":
             rows |= {f"{corpus}, {each} sentences": [Trial(corpus, each, {})] for each in CURVE}
+            if corpus == "SemEval":  # `general` has trained on KnowledgeNet.
+                start = {"start_from": "general"}
+                rows |= {f"{corpus}, {n} from general": [Trial(corpus, n, start)] for n in CURVE}
             continue
         for name, parts in ABLATIONS.items():
             options = {**ABLATION_OPTIONS, "without": parts}

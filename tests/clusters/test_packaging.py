@@ -56,6 +56,8 @@ def test_an_install_runs_the_demo_from_an_empty_folder(origin, wheel, tmp_path):
     shown = subprocess.check_output([python, "-m", "pipelines.extract"], cwd=folder, text=True)
     assert "Some facts:" in shown
     assert list(folder.glob("output/instances/*.parquet"))
+    subprocess.run([python, "-m", "pipelines.report", "output"], cwd=folder, check=True)
+    assert "Halvard Marine" in (folder / "output/report.html").read_text("utf-8")
 
 
 def test_an_installed_wheel_sends_dataflow_one_that_pip_can_install(wheel, submit, tmp_path):

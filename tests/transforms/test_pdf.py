@@ -441,3 +441,10 @@ def test_threads_read_at_once(items):
     with ThreadPoolExecutor(4) as pool:
         found = pool.map(items, files, (f"{at}.pdf" for at in range(len(files))))
     assert [texts(document, "line") for (document,) in found] == ENTRIES
+
+
+@pytest.mark.parametrize("size", [20, 150, 300, 450])
+@pytest.mark.parametrize("top", [40, 790])
+def test_a_pages_only_line_is_read_at_any_size(read, size, top):
+    (document,) = read("a.pdf", drawn([(10, top, "ace", size)]))
+    assert document.text == "ace"

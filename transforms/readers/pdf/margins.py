@@ -1,5 +1,6 @@
 """Running headers, footers and page numbers."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -67,7 +68,7 @@ def _set_apart(page: Page) -> Iterator[list[Row]]:
             if abs(row[0].y - edge) > _MARGIN * page.height:
                 break
             inner = side[count : count + 1]
-            gap = abs(inner[0][0].y - row[0].y) if inner else page.height
+            gap = abs(inner[0][0].y - row[0].y) if inner else math.inf
             if gap > 4 * row[0].size or (gap > 1.7 * row[0].size and not _in_step(row, inner[0])):
                 yield side[:count]
 
