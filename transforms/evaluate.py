@@ -62,9 +62,9 @@ def evaluate(
     else:
         documents = with_gold_relations(read_corpus(inputs, settings), "--input")
         relations = _relations(documents, settings, predictions)
-        documents = respelt(documents, relations["relation"].to_pylist())
-        if card := None if predictions else scorer_card(settings):
-            documents = respelt(documents, card.labels)
+        card = None if predictions else scorer_card(settings)
+        documents = respelt(documents, card.labels if card else relations["relation"].to_pylist())
+        if card:
             warn_of_unknown_labels(documents, card.labels, f"--model {settings.model or 'general'}")
         judged = metrics.judge(documents_table(documents, {}), relations)
         outcomes = list(metrics.outcomes(judged, exact=metric != "overlap"))

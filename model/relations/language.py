@@ -42,8 +42,11 @@ def english_pairs(tables: Tables, card: RelationCard) -> tuple[pa.Table, dict[st
         *left_out["doc_id"].filter(could_state).to_pylist(),
         *documents["doc_id"].filter(is_long).to_pylist(),
     }
+    kept = pairs.filter(~is_foreign[rows]) if len(left_out) else pairs
+    if languages:  # One with English sentences to score is only mixed.
+        named.difference_update(pc.unique(kept["doc_id"]).to_pylist())
     return (
-        pairs.filter(~is_foreign[rows]) if len(left_out) else pairs,
+        kept,
         {doc_id: code for doc_id, code in languages.items() if doc_id in named},
         len(np.unique(rows[is_foreign[rows]][could_state])),
     )
@@ -72,8 +75,8 @@ def other_languages(tables: Tables) -> OtherLanguages:
             is_foreign[row] = False
         elif len(rest) >= _LEAST_LETTERS and (chance := _identify(rest)[1]) > _DOUBTFUL:
             is_foreign[row], english[row] = False, chance
-        else:
-            covered[doc_id][guesses[row][0]] += len(text)
+        elif language := guesses[row][0]:
+            covered[doc_id][language] += len(text)
             letters[doc_id] += len(prose.replace(" ", ""))
     documents = {
         doc_id: languages.most_common(1)[0][0]
@@ -105,11 +108,13 @@ def _unshouted(text: str) -> str:
     return text.lower() if text.isupper() else text
 
 
-def _identify(text: str) -> tuple[str, float]:
-    """Returns the likeliest language, and the chance of English."""
+def _identify(text: str) -> tuple[str | None, float]:
+    """Returns the language, which codes and filler lack, and the chance of English."""
     found = _detector().detect(_unshouted(text), k=10, threshold=_FOREIGN)
     chances = {each["lang"]: each["score"] for each in found}
-    return next(iter(chances), "und"), chances.get("en", 0.0)
+    return next((code for code in chances if chances[code] > _DOUBTFUL), None), chances.get(
+        "en", 0.0
+    )
 
 
 @cache

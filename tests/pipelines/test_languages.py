@@ -56,6 +56,12 @@ def test_short_remarks_and_addresses_are_no_foreign_documents():
     assert extract(texts, ontology=["general", "listings"])["rejects"].empty
 
 
+@pytest.mark.parametrize("filler", ["lorem ipsum dolor sit amet ", "xq7 zzk ", FOREIGN["fr"] + " "])
+def test_a_fact_amid_much_other_text_is_found_and_its_document_is_no_reject(filler):
+    tables = extract(f"{filler * 20}\n\n{ENGLISH}")
+    assert "Bern" in set(tables["relations"].object) and tables["rejects"].empty
+
+
 @pytest.mark.parametrize("options", [{"other_languages": "score"}, {"model": "none"}])
 def test_the_check_is_only_for_a_model_of_english(options):
     tables = extract(list(FOREIGN.values()), threshold=0.001, **options)
