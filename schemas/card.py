@@ -99,6 +99,7 @@ class RelationCard(_Card):
     known_types: list[str] = []
     one_label_a_pair: bool = False
     only_english: bool = False  # It met no other language, so it is given none.
+    skips_questions: bool = False  # In its training data, what a question asks is no fact.
     calibration: Calibration | None = None
     threshold: float = Field(0.5, ge=0, le=1)
 

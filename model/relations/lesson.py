@@ -8,6 +8,8 @@ import pyarrow.compute as pc
 
 from model.ragged import Array
 from model.relations.language import other_languages
+from model.relations.questions import are_asked_about
+from model.relations.scorer import sentence_rows
 from schemas.card import ArgumentTypes, RelationCard
 from schemas.document import UNTYPED, is_relation, standard_type
 from schemas.errors import RelweaveError
@@ -18,8 +20,9 @@ _LEAST_TYPE_SHARE = 0.02
 # With fewer typed examples than this, a relation also takes the types of all the others. If those
 # have too few as well, its types are left open.
 _LEAST_TYPED_EXAMPLES = 30
-# English text has up to this share of sentences that look foreign.
+# Up to this share of English sentences look foreign, and of the pairs in questions state a fact.
 _STRAY_SHARE = 0.01
+_LEAST_ASKED_PAIRS = 100
 
 
 class Lesson(NamedTuple):
@@ -35,12 +38,15 @@ def lesson_of(train: Tables) -> Lesson:
         raise RelweaveError("No pair in the training data has a relation to learn")
     positive, judged = targets(train, labels)
     types = np.array([_types(pairs, "subject"), _types(pairs, "object")])
+    sentences = train["sentences"]
+    asked = positive[are_asked_about(sentences, pairs, sentence_rows(sentences, pairs))].any(axis=1)
     card = RelationCard(
         labels=labels,
         argument_types=argument_types(types, positive, labels),
         known_types=sorted(set(types.flat) - {UNTYPED}),
         one_label_a_pair=bool(judged.all() and positive.sum(axis=1).max() == 1),
         only_english=bool(other_languages(train).sentences.mean() < _STRAY_SHARE),
+        skips_questions=bool(len(asked) >= _LEAST_ASKED_PAIRS and asked.mean() < _STRAY_SHARE),
     )
     return Lesson(card, positive, judged)
 

@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from model import metrics
 from model.ragged import Array
+from model.relations.questions import are_asked_about
 from schemas.card import RelationCard
 from schemas.document import standard_type
 from schemas.tables import INSTANCE_COLUMNS, RELATIONS, Tables, texts_of
@@ -41,11 +42,14 @@ class PairScorer(ABC):
 
     def candidates(self, tables: Tables) -> tuple[Array, Array]:
         """Returns the rows of `pairs` that can have a label, and their `allowed` margins."""
-        possible = possible_labels(self.card, tables["pairs"])
+        sentences, pairs = tables["sentences"], tables["pairs"]
+        possible = possible_labels(self.card, pairs)
+        if self.card.skips_questions and len(pairs):
+            possible[are_asked_about(sentences, pairs, sentence_rows(sentences, pairs))] = False
         rows = np.flatnonzero(possible.any(axis=1))
         margins = np.zeros((0, len(self.card.labels)))
         if len(rows):
-            margins = self.margins(tables["sentences"], tables["pairs"].take(rows))
+            margins = self.margins(sentences, pairs.take(rows))
         return rows, allowed(self.card, margins, possible[rows])
 
     def scores(self, gold: Tables) -> dict[str, float]:

@@ -148,3 +148,20 @@ def test_an_acronym_that_is_spelt_like_a_pronoun_is_a_name(acronym):
     texts = [f"The {acronym} is large.", f"Nothing came from the {acronym} today."]
     mentions = extract(texts, model="none", ontology="none")["mentions"]
     assert (mentions[mentions.type != "PRONOUN"].text == acronym).sum() == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "facts"),
+    [
+        ("Is Tidal Works based in Bristol?", []),
+        ("Was Ada Roth born in Bern?", []),
+        ("HAS TOM LEE MARRIED EVA LIND?", []),
+        ("Does Tom Lee work for Alto Systems?", []),
+        ("Did you know that Ada Roth was born in Bern?", ["place_of_birth"]),
+        ("Has Ada Roth, who was born in Bern, resigned?", ["place_of_birth"]),
+        ("Why was Ada Roth born in Bern?", ["place_of_birth"]),
+        ("Will Smith was born in Philadelphia.", ["place_of_birth"]),
+    ],
+)
+def test_what_a_question_asks_is_no_fact_but_what_it_takes_for_granted_is(text, facts):
+    assert sorted(set(extract(text)["relations"].relation)) == facts
