@@ -25,7 +25,7 @@ def run(data: Path, folder: Path) -> None:
     seconds = {}
     documents, seconds["read"] = timed(read_corpus, [str(path)], settings)
     (tables, _), seconds["annotate"] = timed(annotate, documents, settings)
-    scored, seconds["score"] = timed(score, tables, settings)
+    (scored, _), seconds["score"] = timed(score, tables, settings)
     grouped, seconds["group"] = timed(group_records, tables | scored, ontology, settings)
     _, seconds["write"] = timed(list, map(parquet_bytes, (tables | grouped).values()))
     for name, each in seconds.items():
