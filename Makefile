@@ -14,7 +14,7 @@ demo: install
 	@echo "Before those, run: source .venv/bin/activate"
 
 test: lint
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # Beam's servers listen on all interfaces, so the cluster gets a network that has only loopback.
 # It gets its own processes too, which all end with the tests.

@@ -39,14 +39,15 @@ def lesson_of(train: Tables) -> Lesson:
     positive, judged = targets(train, labels)
     types = np.array([_types(pairs, "subject"), _types(pairs, "object")])
     sentences = train["sentences"]
-    asked = positive[are_asked_about(sentences, pairs, sentence_rows(sentences, pairs))].any(axis=1)
+    asked = positive[are_asked_about(sentences, pairs, sentence_rows(sentences, pairs))]
     card = RelationCard(
         labels=labels,
         argument_types=argument_types(types, positive, labels),
         known_types=sorted(set(types.flat) - {UNTYPED}),
         one_label_a_pair=bool(judged.all() and positive.sum(axis=1).max() == 1),
         only_english=bool(other_languages(train).sentences.mean() < _STRAY_SHARE),
-        skips_questions=bool(len(asked) >= _LEAST_ASKED_PAIRS and asked.mean() < _STRAY_SHARE),
+        skips_questions=len(asked) >= _LEAST_ASKED_PAIRS
+        and bool(asked.any(axis=1).mean() < _STRAY_SHARE),
     )
     return Lesson(card, positive, judged)
 
