@@ -67,7 +67,7 @@ def test_however_a_file_is_saved_it_reads_the_same(source, name):
     )
 
 
-@pytest.mark.parametrize("name", TEXTS.keys() - {"a.xml"})
+@pytest.mark.parametrize("name", sorted(TEXTS.keys() - {"a.xml"}))
 def test_windows_1252_is_named_as_the_cause_and_read_when_given(source, name):
     content, clean = TEXTS[name].encode("cp1252"), meaning(items(source(name, TEXTS[name])))
     try:
