@@ -132,7 +132,7 @@ def test_an_option_that_would_do_nothing_is_refused(fit, options, message):
 
 def test_too_many_pairs_are_refused(fit, monkeypatch):
     monkeypatch.setattr(training, "MAX_EXAMPLES", 10)
-    with pytest.raises(RelweaveError, match="has 144 pairs, and a kernel method takes 10"):
+    with pytest.raises(RelweaveError, match="has 72 pairs, and a kernel method takes 10"):
         fit("features")
 
 
