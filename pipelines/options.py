@@ -1,7 +1,6 @@
 """What the commands share: options made from `Settings`, and errors without tracebacks."""
 
 import argparse
-import difflib
 import logging
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -10,7 +9,7 @@ from typing import Any, Literal, NoReturn, get_args, get_origin
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
-from schemas.errors import RelweaveError, explain
+from schemas.errors import RelweaveError, explain, unknown_option
 from schemas.settings import Settings
 
 READING = ("format", "text_column", "id_column", "encoding", "max_reject_fraction")
@@ -77,10 +76,7 @@ def refuse_unknown(unknown: Sequence[str], *parsers: argparse.ArgumentParser) ->
         if not name.startswith("-"):
             raise RelweaveError(f"{unknown[0]} needs an option before it, such as --input")
         known = [option for parser in parsers for option in parser._option_string_actions]
-        nearest = difflib.get_close_matches(name, known, n=1)
-        raise RelweaveError(
-            f"There is no option {name}." + "".join(f" Did you mean {each}?" for each in nearest)
-        )
+        raise unknown_option(name, known)
 
 
 def run_command(main: Callable[[], int]) -> NoReturn:

@@ -1,5 +1,8 @@
 """The errors that a user can cause and mend."""
 
+import difflib
+from collections.abc import Iterable
+
 from pydantic import ValidationError
 
 
@@ -9,6 +12,13 @@ class RelweaveError(Exception):
 
 class BadInput(ValueError):
     """A fault in one document or file. It becomes a row of `rejects`, and the job goes on."""
+
+
+def unknown_option(name: str, known: Iterable[str]) -> RelweaveError:
+    nearest = difflib.get_close_matches(name, known, n=1)
+    return RelweaveError(
+        f"There is no option {name}." + "".join(f" Did you mean {each}?" for each in nearest)
+    )
 
 
 def explain(error: BaseException) -> str:

@@ -1,6 +1,5 @@
 """The whole job on records that are in memory, with no files between its stages."""
 
-import difflib
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
@@ -9,7 +8,7 @@ import pyarrow as pa
 from pydantic import ValidationError
 
 from schemas.document import Document, Reject
-from schemas.errors import RelweaveError, explain
+from schemas.errors import RelweaveError, explain, unknown_option
 from schemas.marks import GIVEN_VALUES
 from schemas.ontology import JobOntology
 from schemas.settings import Settings
@@ -38,11 +37,8 @@ def settings_of(options: dict[str, Any]) -> Settings:
     """Takes the command's options as Python would spell them."""
     if options.get("format"):
         raise RelweaveError("This call takes plain text; `format` is for the command's files")
-    for name in options.keys() - Settings.model_fields.keys():
-        nearest = difflib.get_close_matches(name, Settings.model_fields, n=1)
-        raise RelweaveError(
-            f"There is no option {name}." + "".join(f" Did you mean {e}?" for e in nearest)
-        )
+    if unknown := options.keys() - Settings.model_fields.keys():
+        raise unknown_option(min(unknown), Settings.model_fields)
     try:
         return Settings(**options)
     except ValidationError as error:
